@@ -1,0 +1,1 @@
+"""Auto-graded exercises on activation and loss functions."""

@@ -1,0 +1,1 @@
+"""Stubs, the notebook, the release and the audit."""

@@ -1,0 +1,1 @@
+"""The pytest checks, and the vocabulary they are written in."""

@@ -1,0 +1,1 @@
+"""Seeded checks and answer keys. Nothing here is released to students."""

@@ -1,0 +1,1 @@
+"""Checks with fixed public inputs. Students receive these."""

@@ -1,0 +1,1 @@
+"""Grading many submissions: LMS downloads, gradebooks and nbgrader courses."""

@@ -1,0 +1,1 @@
+"""The exercises, their formulas and their points."""

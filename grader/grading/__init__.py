@@ -1,0 +1,1 @@
+"""Running the checks on a submission, and scoring and explaining the outcome."""

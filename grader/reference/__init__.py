@@ -1,0 +1,1 @@
+"""What SymPy derives from the formulas: derivatives, values and likely mistakes."""

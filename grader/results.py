@@ -1,0 +1,88 @@
+"""The one result that every reporter renders. It holds nothing hidden."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+SCHEMA = 1
+
+Status = Literal["passed", "partial", "failed", "not_started", "error", "pending"]
+
+
+@dataclass
+class Curve:
+    """A student's values beside the right ones, at practice inputs. None is a non-finite value."""
+
+    call: str
+    variable: str
+    inputs: list[float]
+    given: list[float | None]
+    expected: list[float]
+
+
+@dataclass
+class ExerciseResult:
+    id: str
+    status: Status
+    score: float
+    max_score: float
+    mistakes: list[str] = field(default_factory=list)
+    message: str = ""
+    location: str = ""
+    categories: dict[str, bool] = field(default_factory=dict)
+    output: str = ""
+    curve: Curve | None = None
+
+    @property
+    def needs_work(self) -> bool:
+        return self.status in ("partial", "failed", "error")
+
+
+@dataclass
+class SectionResult:
+    id: str
+    title: str
+    exercises: list[ExerciseResult]
+
+    @property
+    def score(self) -> float:
+        return round(sum(exercise.score for exercise in self.exercises), 6)
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(exercise.max_score for exercise in self.exercises), 6)
+
+    @property
+    def pending(self) -> float:
+        """Points that only the hidden keys can award."""
+        return round(sum(e.max_score for e in self.exercises if e.status == "pending"), 6)
+
+
+@dataclass
+class Report:
+    title: str
+    submission: str
+    sections: list[SectionResult]
+    hidden_checks: bool
+    confinement: list[str]
+    notes: list[str] = field(default_factory=list)
+    output: str = ""
+
+    @property
+    def exercises(self) -> list[ExerciseResult]:
+        return [exercise for section in self.sections for exercise in section.exercises]
+
+    @property
+    def score(self) -> float:
+        return round(sum(section.score for section in self.sections), 6)
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(section.max_score for section in self.sections), 6)
+
+    @property
+    def pending(self) -> float:
+        return round(sum(section.pending for section in self.sections), 6)
+
+    @property
+    def next_exercise(self) -> ExerciseResult | None:
+        return next((e for e in self.exercises if e.status not in ("passed", "pending")), None)

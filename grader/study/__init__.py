@@ -1,0 +1,1 @@
+"""Study aids: hints, derivations, charts and the lab."""

@@ -1,0 +1,1 @@
+"""Reading what was handed in, without running any of it."""
