@@ -1,0 +1,192 @@
+"""Finding the students, the mark column and its maximum in Canvas's and Moodle's CSV files."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+from grader.classroom.intake_layouts import Lms
+from grader.classroom.sheet import Row
+from grader.course.exercises import NOTEBOOK
+from grader.errors import KitError
+from grader.text import listing, printable
+
+_NUMBER = re.compile(r"\d(?:[\d.,' \xa0\u202f]*\d)?")
+_ASSIGNMENT = re.compile(r"(?s)(.*?)\s*(?:\((\d+)\))?")
+_PARTICIPANT = re.compile(r"(\D*)(\d+)")
+_NUMBERING = re.compile(r"\b(hw|homework|assignment|lab|ps|pset|problem set|week)? ?\d*\b")
+_ALIAS_HEADERS = {"sisuserid", "sisloginid", "integrationid", "idnumber", "username"}
+_ALIAS_HEADERS |= {"email", "emailaddress"}
+_CANVAS_CLOSED = {"ex": "is excused", "excused": "is excused", "n/a": "is not assigned this work"}
+_NO = {"no", "nein", "non", "nee", "não", "nej", "nei", "nie", "ne", "ei", "нет", "いいえ", "否"}
+
+
+class Person(NamedTuple):
+    row: Row
+    id: str
+    names: list[str]
+    # Logins, SIS ids and e-mail addresses.
+    aliases: list[str]
+    maximum: str
+    # Why no mark may be written, as in "is excused".
+    closed: str
+    teams: list[str]
+
+
+class Table(NamedTuple):
+    lms: Lms
+    header: Row
+    column: int
+    people: list[Person]
+
+
+def words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).casefold())
+
+
+def squashed(text: str) -> str:
+    return "".join(words(text))
+
+
+def read_table(rows: list[Row], column: str | None, title: str) -> Table | None:
+    """None if these are neither system's rows. A title may stand above the header."""
+    for position, header in enumerate(rows[:20]):
+        at = {squashed(cell): index for index, cell in reversed(list(enumerate(header.cells)))}
+        body = rows[position + 1 :]
+        if "id" in at and ("student" in at or at.keys() >= {"lastname", "firstname"}):
+            return _canvas(header, at, _aligned(header, body), column, title)
+        if at.keys() >= {"identifier", "grade"}:
+            return _moodle(header, at, _aligned(header, body))
+        if table := _translated_moodle(header, body):
+            _aligned(header, body)
+            return table
+    return None
+
+
+def _aligned(header: Row, body: list[Row]) -> list[Row]:
+    """Refuse a row that a stray delimiter has shifted: its mark would land in another column."""
+    width = max(len(header.cells), min((len(row.cells) for row in body), default=0))
+    for row in body:
+        if len(row.cells) > width or any(row.cells[len(header.cells) :]):
+            raise KitError(f"line {row.line} has more cells than the header. Export it again.")
+    return body
+
+
+def _canvas(
+    header: Row, at: dict[str, int], body: list[Row], wanted: str | None, title: str
+) -> Table:
+    points = next((row for row in body if "pointspossible" in map(squashed, row.cells)), None)
+    if points is None:
+        raise KitError("it has no 'Points Possible' row to scale the marks to. Export it again.")
+    column = _canvas_column(header, points, wanted, title)
+    name_columns = [at["student"]] if "student" in at else [at["lastname"], at["firstname"]]
+    people = []
+    for row in body:
+        name = ", ".join(map(row.cell, name_columns))
+        last, _, first = name.partition(",")
+        # A data frame saves a column that has blanks as floats.
+        id = re.sub(r"[.,]0+$", "", row.cell(at["id"]))
+        aliases = [row.cell(at[key]) for key in at.keys() & _ALIAS_HEADERS]
+        closed = _CANVAS_CLOSED.get(row.cell(column).lower(), "")
+        if row is not points and (id or words(name) or any(aliases)):
+            names = [name, f"{first} {last}"]
+            people.append(Person(row, id, names, aliases, points.cell(column), closed, []))
+    return Table("canvas", header, column, people)
+
+
+def _canvas_column(header: Row, points: Row, wanted: str | None, title: str) -> int:
+    assignments = {}
+    for index, cell in enumerate(header.cells):
+        match, possible = _ASSIGNMENT.fullmatch(cell), points.cell(index)
+        # Totals have "(read only)" for their points, and notes have neither points nor an id.
+        if match and cell and (_NUMBER.fullmatch(possible) or (match[2] and not possible)):
+            assignments[index] = (cell, match[1], match[2] or cell)
+    if not assignments:
+        raise KitError("it has no assignment column. Create the assignment, and export it again.")
+    if wanted is not None:
+        chosen = [i for i, names in assignments.items() if words(wanted) in map(words, names)]
+    elif len(assignments) == 1:
+        chosen = list(assignments)
+    else:
+        ours = {_topic(title), _topic(NOTEBOOK)} - {""}
+        chosen = [i for i, (_, name, _) in assignments.items() if words(name) == words(title)]
+        chosen = chosen or [i for i, (_, name, _) in assignments.items() if _topic(name) in ours]
+    if len(chosen) != 1:
+        choices = listing(f"'{printable(header.cells[i])}'" for i in chosen or assignments)
+        raise KitError(
+            f"{'more than one' if chosen else 'no'} column matches '{printable(wanted or title)}'. "
+            f"Give --column the title or id of one of {choices}."
+        )
+    return chosen[0]
+
+
+def _topic(title: str) -> str:
+    """The same for "HW 3: Loss & more" and "loss and more"."""
+    return squashed(_NUMBERING.sub(" ", " ".join(words(title.replace("&", " and ")))))
+
+
+def _moodle(header: Row, at: dict[str, int], body: list[Row]) -> Table:
+    if "maximumgrade" not in at:
+        raise KitError("it has no 'Maximum Grade' column. The assignment must be graded in points.")
+
+    def cells(row: Row, *headers: str) -> list[str]:
+        return [row.cell(at[key]) for key in headers if key in at]
+
+    people = [
+        _participant(
+            row,
+            row.cell(at["identifier"]),
+            cells(row, "fullname"),
+            cells(row, *_ALIAS_HEADERS),
+            row.cell(at["maximumgrade"]),
+            cells(row, "gradecanbechanged"),
+            cells(row, "group"),
+        )
+        for row in body
+        if _PARTICIPANT.fullmatch(row.cell(at["identifier"]))
+    ]
+    return Table("moodle", header, at["grade"], people)
+
+
+def _translated_moodle(header: Row, body: list[Row]) -> Table | None:
+    """Whatever the language, the grade is just before a maximum that every row repeats."""
+    prefixes = {match and match[1] for match in (_PARTICIPANT.fullmatch(r.cell(0)) for r in body)}
+    if len(prefixes) != 1 or not all(prefixes) or _PARTICIPANT.fullmatch(header.cell(0)):
+        return None
+    maxima = [
+        index
+        for index in range(3, len(header.cells) - 2)
+        if all(
+            _NUMBER.fullmatch(row.cell(index))
+            and row.cell(index) == body[0].cell(index)
+            and _NUMBER.fullmatch(row.cell(index - 1) or "0")
+            and row.cell(index + 1)[:1].isalpha()
+            for row in body
+        )
+    ]
+    if len(maxima) != 1:
+        return None
+    maximum = maxima[0]
+    people = []
+    for row in body:
+        identifier, name, *details = row.cells[: maximum - 1]
+        emails = [cell for cell in details if "@" in cell]
+        # A marking workflow puts one column between the maximum and "Grade can be changed".
+        changeable = row.cells[maximum + 1 : maximum + 3]
+        people.append(
+            _participant(row, identifier, [name], emails, row.cell(maximum), changeable, details)
+        )
+    return Table("moodle", header, maximum - 1, people)
+
+
+def _participant(
+    row: Row,
+    identifier: str,
+    names: list[str],
+    aliases: list[str],
+    maximum: str,
+    changeable: list[str],
+    teams: list[str],
+) -> Person:
+    closed = "has a locked grade" if _NO.intersection(map(str.casefold, changeable)) else ""
+    id = re.sub(r"^\D+", "", identifier)
+    return Person(row, id, [*names, identifier], aliases, maximum, closed, teams)

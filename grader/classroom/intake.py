@@ -1,0 +1,113 @@
+"""Turning a class download into a list of students and what each handed in."""
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.classroom.intake_entries import open_download
+from grader.classroom.intake_layouts import Lms, Part, find_parts
+from grader.course.exercises import MODULES
+from grader.errors import KitError
+from grader.submissions.files import Upload
+from grader.text import listing, printable
+
+# What Canvas adds to a file name that the student has used before.
+_REPEAT = re.compile(r"(-\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
+# The last choice is the form of a made-up stem, which no id may take for itself.
+_UNSAFE_STEM = re.compile(
+    r'(?i)[<>:"/\\|?*]|^[. ]|[. ]$|^$|^(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)|~[0-9a-f]{12}$'
+)
+_MAX_STEM_BYTES = 200
+
+
+class Student(NamedTuple):
+    id: str
+    name: str
+    file_stem: str
+    uploads: tuple[Upload, ...]
+    late: bool = False
+    notes: tuple[str, ...] = ()
+    # Why this student is not graded, if that is known without reading the files.
+    problem: str = ""
+    # Whose numbering `id` is in: a Moodle number must never be looked up among Canvas's.
+    lms: Lms = ""
+
+
+class Roster(NamedTuple):
+    students: list[Student]
+    notes: list[str]
+
+
+def find_students(download: Path, output: Path | None = None) -> Roster:
+    """`output` is the results folder, which is no student even if it is inside the download."""
+    root = open_download(download)
+    notes: list[str] = []
+    try:
+        parts = find_parts(root, output and output.resolve(), notes)
+        if not parts:
+            raise KitError(" ".join(["it holds no submissions.", *notes[-1:]]))
+    except KitError as error:
+        raise KitError(f"{printable(str(download))}: {error}") from error
+    parts_of: defaultdict[str, list[Part]] = defaultdict(list)
+    for part in parts:
+        # A file name need not be valid text, but an id is written to text files.
+        parts_of[part.id.encode(errors="backslashreplace").decode()].append(part)
+    spellings = Counter(map(_folded, parts_of))
+    students = [
+        _student(id, _file_stem(id, spellings[_folded(id)] > 1), parts_of[id])
+        for id in sorted(parts_of, key=lambda id: (_folded(id), id))
+    ]
+    return Roster(students, notes)
+
+
+def _student(id: str, file_stem: str, parts: list[Part]) -> Student:
+    first, late = parts[0], any(part.late for part in parts)
+    code = [part for part in parts if part.may_hold_code]
+    problem = first.problem
+    notes: list[str] = []
+    if len(code) > 1 and not all(part.lms and part.file for part in code):
+        rivals = listing(printable(part.entry.name) for part in code)
+        problem = f"{rivals} are rival submissions of one student. Keep one of them."
+    elif first.lms == "canvas":
+        parts = _newest_versions(parts, notes)
+    uploads = () if problem else tuple(u for p in parts for u in p.entry.uploads(p.file))
+    name = printable(first.name)
+    return Student(id, name, file_stem, uploads, late, tuple(notes), problem, first.lms)
+
+
+def _newest_versions(parts: list[Part], notes: list[str]) -> list[Part]:
+    # A folder that shares a zip's attachment id is the instructor's unpacked copy of it.
+    zipped = {part.attachment for part in parts if part.file.lower().endswith(".zip")}
+    versions: defaultdict[str, list[Part]] = defaultdict(list)
+    for part in sorted(parts, key=lambda part: part.attachment):
+        if part.entry.kind != "folder" or part.attachment not in zipped:
+            versions[_REPEAT.sub("", part.file).lower()].append(part)
+    kept = []
+    for *older, newest in versions.values():
+        shown, original = printable(newest.file), _REPEAT.sub("", newest.file)
+        if older:
+            earlier = listing(printable(part.file) for part in older)
+            notes.append(f"{shown} is the latest upload, and was used in place of {earlier}.")
+        is_helper = original.endswith(".py") and original[:-3].lower() not in MODULES
+        if is_helper and original != newest.file:
+            # Nothing could import helpers-1.py.
+            notes.append(f"{shown} was read as {printable(original)}.")
+            newest = newest._replace(file=original)
+        kept.append(newest)
+    return kept
+
+
+def _folded(id: str) -> str:
+    """Equal for names that macOS or Windows takes for the same file."""
+    return unicodedata.normalize("NFC", id.upper().casefold())
+
+
+def _file_stem(id: str, has_twin: bool) -> str:
+    is_safe = id.isprintable() and len(id.encode()) <= _MAX_STEM_BYTES
+    if is_safe and not _UNSAFE_STEM.search(id) and (not has_twin or id == _folded(id)):
+        return id
+    readable = re.sub(r"[^\w-]", "_", id)[:40]
+    return f"{readable}~{hashlib.sha256(id.encode()).hexdigest()[:12]}"
