@@ -32,6 +32,10 @@ class ExerciseResult:
     output: str = ""
     curve: Curve | None = None
 
+    def add(self, sentence: str) -> None:
+        """Add a paragraph to the message."""
+        self.message = f"{self.message}\n{sentence}".strip()
+
     @property
     def needs_work(self) -> bool:
         return self.status in ("partial", "failed", "error")

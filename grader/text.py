@@ -17,9 +17,13 @@ def printable(text: str, limit: int = 300) -> str:
     return _WORKFLOW_COMMAND.sub(r"\g<0> ", text)
 
 
-def nearest(word: str, choices: Iterable[str]) -> str | None:
+def printable_lines(text: str, limit: int = 1_000) -> str:
+    return "\n".join(printable(line.expandtabs(4)) for line in text[:limit].rstrip().split("\n"))
+
+
+def nearest(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
     by_lower_case = {choice.lower(): choice for choice in choices}
-    matches = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
+    matches = difflib.get_close_matches(word.lower(), by_lower_case, n=1, cutoff=cutoff)
     return by_lower_case[matches[0]] if matches else None
 
 

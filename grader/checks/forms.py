@@ -1,0 +1,70 @@
+"""Reading keyed answers as students type them. What the right answers are is not known here."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from grader.checks.answer import Answer
+from grader.checks.mismatch import Mismatch, as_numbers, show, show_call
+from grader.checks.returned import NO_RETURN
+from grader.sandbox.program import Call
+
+STATEMENTS = "abcdef"
+TASKS = ("return", "direction", "risk level", "sector")
+_TRUTH = {"true": True, "t": True, "false": False, "f": False}
+
+
+class Unanswered(Mismatch):
+    """A statement left as None, which neither earns nor costs."""
+
+
+def numbers(answer: Answer, count: int) -> list[float]:
+    given = answer.once()
+    items = list(given.values()) if isinstance(given, dict) else given
+    found = as_numbers([_number(item) for item in (items if isinstance(items, list) else [items])])
+    if found is None or found.size != count:
+        raise _malformed(answer, given, "one number" if count == 1 else f"{count} numbers")
+    return list(found.ravel().tolist())
+
+
+def _number(item: Any) -> Any:
+    is_typed = isinstance(item, str) and re.fullmatch(r"\s*[-+]?(\d+\.?\d*|\.\d+)\s*", item)
+    return np.array(float(item)) if is_typed else item
+
+
+def marks(answer: Answer) -> dict[str, bool | None]:
+    given = answer.once()
+    by_letter = None
+    if isinstance(given, dict):
+        by_letter = {key.strip(" .()").lower(): mark for key, mark in given.items()}
+    elif isinstance(given, list) or (isinstance(given, np.ndarray) and given.ndim == 1):
+        by_letter = (
+            dict(zip(STATEMENTS, given, strict=True)) if len(given) == len(STATEMENTS) else None
+        )
+    if by_letter is None or not by_letter.keys() <= set(STATEMENTS):
+        raise _malformed(answer, given, 'a dictionary with the keys "a" to "f"')
+    return {letter: _mark(answer, letter, by_letter.get(letter)) for letter in STATEMENTS}
+
+
+def _mark(answer: Answer, letter: str, mark: Any) -> bool | None:
+    if mark is None:
+        return None
+    if isinstance(mark, str) and mark.strip().lower() in _TRUTH:
+        return _TRUTH[mark.strip().lower()]
+    if isinstance(mark, (np.ndarray, np.number)) and mark.ndim == 0 and mark in (0, 1):
+        return bool(mark)
+    raise Mismatch(f"{answer.exercise.id}() marks ({letter}) {show(mark)}; expected True or False.")
+
+
+def pair(answer: Answer, *args: str) -> tuple[str, str]:
+    given = answer.once(*args)
+    match given:
+        case [str(activation), str(loss)] | {"activation": str(activation), "loss": str(loss)}:
+            return activation, loss
+    raise _malformed(answer, given, "two strings, (activation, loss)", args)
+
+
+def _malformed(answer: Answer, given: Any, wanted: str, args: tuple[str, ...] = ()) -> Mismatch:
+    text = f"{show_call(answer.exercise.id, Call(args))} gave {show(given)}; expected {wanted}."
+    return Mismatch(text, *(NO_RETURN if given is None else ()))

@@ -1,0 +1,112 @@
+"""What the commands share: options, error handling and output."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from grader.errors import GraderFault, KitError
+from grader.storage import write_whole
+from grader.text import printable
+
+if TYPE_CHECKING:
+    from grader.course.settings import Course
+
+F = TypeVar("F", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path, readable=False)
+_INTERRUPTED = 130
+
+
+class Grade(click.Group):
+    """Turns every failure into one line and the exit status that the manual gives for it."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if os.environ.get("NO_COLOR"):
+            ctx.color = False
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except KeyboardInterrupt:
+            click.echo("\nStopped.", err=True)
+            ctx.exit(_INTERRUPTED)
+        except Exception as error:
+            if os.environ.get("GRADE_TRACEBACK"):
+                raise
+            failure = as_kit_error(error)
+            click.echo(f"Error: {failure}", err=True)
+            ctx.exit(failure.exit_status)
+
+
+def as_kit_error(error: Exception) -> KitError:
+    if isinstance(error, KitError):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        where = f"{printable(str(error.filename))}: " if error.filename else ""
+        is_usage = isinstance(
+            error,
+            (
+                FileNotFoundError,
+                FileExistsError,
+                IsADirectoryError,
+                NotADirectoryError,
+                PermissionError,
+            ),
+        )
+        return (KitError if is_usage else GraderFault)(f"{where}{error.strerror}.")
+    cause = printable(f"{type(error).__name__}: {error}")
+    return GraderFault(f"The grader failed ({cause}). Set GRADE_TRACEBACK=1 to see where.")
+
+
+def course_option(command: F) -> F:
+    def remember(ctx: click.Context, option: click.Parameter, path: Path | None) -> None:
+        if path:
+            ctx.meta["course"] = path
+
+    return click.option(
+        "--course",
+        type=PATH,
+        metavar="FILE",
+        callback=remember,
+        expose_value=False,
+        help="An instructor's TOML file of title, points, exercises left out and time limits.",
+    )(command)
+
+
+def course(default: Path | None = None) -> "Course":
+    """The course named by --course, before or after the subcommand."""
+    from grader.course.settings import load_course
+
+    return load_course(click.get_current_context().meta.get("course", default))
+
+
+seed_option = click.option(
+    "--seed", type=int, metavar="N", help="Seed for the hidden inputs. By default a fresh one."
+)
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), metavar="N", help="Workers. By default one a core."
+)
+unconfined_option = click.option(
+    "--unconfined", is_flag=True, help="Grade even where student code cannot be confined."
+)
+
+
+def require_instructor_kit() -> None:
+    from grader.course.paths import IS_WHOLE_KIT
+
+    if not IS_WHOLE_KIT:
+        raise KitError("This command is for instructors, and is not part of a student release.")
+
+
+def deliver(text: str, output: Path | None) -> None:
+    if output is None:
+        click.echo(text, nl=False)
+        return
+    output.parent.mkdir(parents=True, exist_ok=True)
+    if output.exists() and not output.is_file():
+        # /dev/stdout or a pipe is written to, never replaced.
+        output.write_text(click.unstyle(text), encoding="utf-8")
+    else:
+        write_whole(output.resolve(), click.unstyle(text))

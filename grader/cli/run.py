@@ -1,0 +1,82 @@
+"""`grade run` and `grade init`."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli import common
+from grader.errors import KitError
+from grader.text import points
+
+_FORMATS = ("text", "json", "junit", "markdown", "html", "gradescope")
+
+
+@click.command()
+@click.argument("path", type=common.PATH)
+@click.option("--only", multiple=True, metavar="ID", help="An exercise or section. Repeatable.")
+@click.option("--format", "format_name", type=click.Choice(_FORMATS), default="text")
+@click.option("--output", type=common.PATH, metavar="FILE", help="Write the report to a file.")
+@click.option("--fail-under", type=float, metavar="N", help="Exit with 1 below this many points.")
+@click.option("--watch", is_flag=True, help="Grade again at every save, until Ctrl-C.")
+@common.seed_option
+@common.course_option
+def run(
+    path: Path,
+    only: tuple[str, ...],
+    format_name: str,
+    output: Path | None,
+    fail_under: float | None,
+    watch: bool,
+    seed: int | None,
+) -> None:
+    """Grade a folder, a .py file, a notebook or a zip."""
+    from grader.sandbox.launcher import Launcher
+
+    if output and output.suffix.lower() in (".py", ".ipynb", ".zip"):
+        raise KitError("--output would write a report over code. Name another kind of file.")
+    try:
+        # First of all, so that the child's NumPy loads while this process loads its own.
+        with Launcher() as launcher:
+            from grader.submissions.reader import read_path
+
+            course = common.course()
+            exercises = course.select(only)
+            submission = None if watch and path.exists() else read_path(path)
+
+            from grader.grading.engine import Grader
+            from grader.reports import render
+
+            grader = Grader(course, launcher, seed)
+            if submission is None:
+                from grader.cli.watch import watch_path
+
+                watch_path(path, grader, exercises, format_name, output)
+                return
+            report = grader.grade(submission, exercises)
+    except Exception as error:
+        if format_name == "gradescope":
+            from grader.reports.gradescope import render_failure
+
+            common.deliver(render_failure(str(common.as_kit_error(error))), output)
+        raise
+    common.deliver(render(report, format_name), output)
+    if output:
+        click.echo(f"{points(report.score)} / {points(report.max_score)}, in {output}", err=True)
+    if fail_under is not None and not report.score >= fail_under:
+        raise click.exceptions.Exit(1)
+
+
+@click.command()
+@click.argument("directory", metavar="DIR", type=common.PATH)
+@common.course_option
+def init(directory: Path) -> None:
+    """Write a fresh DIR/exercises/, keeping any file that you have edited."""
+    from grader.authoring.stubs import write_stubs
+
+    folder = directory / "exercises"
+    for name, outcome in write_stubs(folder, common.course()).items():
+        click.echo(f"{folder / name}: {outcome}")
+    click.echo(f"Next: grade run {folder}")
+
+
+COMMANDS = (run, init)

@@ -1,0 +1,46 @@
+"""Shrinking a failed call to one that is small enough to read, by really making it."""
+
+import numpy as np
+
+from grader.checks.answer import Answer
+from grader.checks.mismatch import BadReply, as_numbers
+from grader.checks.probes import Probe
+from grader.reference.values import Array
+
+_SMALL = 3
+
+
+def smallest(answer: Answer, failure: BadReply) -> BadReply:
+    """A call on one number, or on a few, that fails in the same way; else the failure as it is."""
+    formula, probe = answer.exercise.formula, failure.probe
+    if not formula or formula.kind != "elementwise" or not probe or probe.expected.ndim != 1:
+        return failure
+    given = as_numbers(failure.reply.value)
+    has_values = given is not None and given.shape == probe.expected.shape
+    if probe.expected.size <= _SMALL and not has_values:
+        return failure
+    at = int(np.argmin(probe.accepts(given))) if has_values and given is not None else 0
+    picks: list[int | list[int]] = [[at], [0, at], list(range(_SMALL))]
+    if probe.feature != "integers":
+        picks.insert(0, at)
+    if failure.error:
+        picks += [[index] for index in range(probe.expected.size)]
+    candidates = [_part(probe, pick) for pick in picks]
+    replies = answer.replies([candidate.call for candidate in candidates])
+    for candidate, reply in zip(candidates, replies, strict=True):
+        numbers = as_numbers(reply.value)
+        fits = numbers is not None and numbers.shape == candidate.expected.shape
+        if (bool(reply.error), fits) != (bool(failure.error), has_values):
+            continue
+        if numbers is None or not fits or not candidate.accepts(numbers).all():
+            return BadReply(failure.name, candidate.call, reply, candidate)
+    return failure
+
+
+def _part(probe: Probe, pick: int | list[int]) -> Probe:
+    def picked(array: Array) -> Array:
+        return np.asarray(array[pick])
+
+    z, *rest = probe.call.args
+    call = probe.call._replace(args=(z[pick] if isinstance(pick, list) else float(z[pick]), *rest))
+    return Probe(call, picked(probe.expected), picked(probe.low), picked(probe.high), probe.feature)

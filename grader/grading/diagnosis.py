@@ -1,0 +1,118 @@
+"""Naming the mistake behind a failed call. No name is better than a wrong one."""
+
+import numpy as np
+
+from grader.checks.mismatch import BadReply, Mismatch, as_numbers
+from grader.checks.returned import NO_RETURN, OVERFLOW, by_a_factor
+from grader.grading import matching
+from grader.grading.trial import Trial
+from grader.results import Curve
+
+UNKNOWN = ("", "")
+_FRAGILE = {
+    "scalar-only": "It works on one number but not on an array. `if`, `max`, `float` and the math"
+    " module take single numbers; NumPy has versions that work entry by entry. The result needs"
+    " one entry for each entry of the input.",
+    "array-only": "It works on arrays but not on a single number, which has no length, index or"
+    " array methods. Turn the input into an array first, or use NumPy's functions.",
+    "mutates-input": "The caller still needs that array. `+=`, `*=` and assigning to entries all"
+    " work in place, and np.asarray does not copy. Build a new array.",
+    "integer-truncation": "Your result takes an integer type from the input or from its first"
+    " entry, so fractions are lost. Make sure that you compute in floats.",
+    "fixed-rank": "It works for one shape of input and not for another. Avoid naming a fixed axis,"
+    " flattening, and looping over a set number of dimensions.",
+    "log-zero": "The logarithm of 0 is -inf, and 0 times that is nan. Keep whatever goes into a"
+    " logarithm away from 0, by a guard that is large enough to survive in 1 - guard.",
+    "coarse-guard": "Your guard or cut-off is so coarse that it changes the result. Make it finer:"
+    " a guard on a probability belongs between 1e-15 and 1e-7.",
+}
+_CUT_OFF = (
+    "coarse-guard",
+    "A clip or cut-off in your code changes the result for large inputs. Find a form that needs"
+    " none, or move it out to where it makes no difference.",
+)
+_BY_FEATURE = {
+    "number": "array-only",
+    "integers": "integer-truncation",
+    "shape": "fixed-rank",
+    "keyword": "signature",
+    "guard": "coarse-guard",
+}
+
+
+def diagnose(trial: Trial, failure: BadReply, mistake: str) -> tuple[str, str]:
+    """The mistake's name and the advice. `mistake` is the name, if the check has found it."""
+    exercise, probe = trial.answer.exercise, failure.probe
+    if not mistake and failure.reply.value is None and not failure.error:
+        if not (probe and probe.feature):
+            return NO_RETURN
+    if not mistake and probe and trial.lost & {"values", "variants"}:
+        if exercise.formula:
+            return matching.best_match(trial.answer) or UNKNOWN
+        given = as_numbers(failure.reply.value)
+        fits = given is not None and given.shape == probe.expected.shape
+        return (fits and given is not None and by_a_factor(given, probe.expected)) or UNKNOWN
+    mistake = mistake or _fragility(trial, failure)
+    if mistake == "signature":
+        return mistake, f"Keep the signature of the stub: {exercise.signature}."
+    if mistake == "overflow":
+        return OVERFLOW
+    if mistake == "coarse-guard" and probe and probe.feature == "large":
+        return _CUT_OFF
+    return mistake, _FRAGILE.get(mistake, "")
+
+
+def _fragility(trial: Trial, failure: BadReply) -> str:
+    """What a failure means in an answer whose ordinary values are right."""
+    probe, given = failure.probe, as_numbers(failure.reply.value)
+    if probe is None:
+        return name_by_category(trial, failure)
+    is_finite = given is not None and bool(np.all(np.abs(given) < 1e300))
+    if probe.feature == "certain":
+        # Too small a loss for a wrong prediction is a coarse guard; none at all is no guard.
+        return (
+            "coarse-guard" if is_finite and given is not None and given.max() > 1e-7 else "log-zero"
+        )
+    if probe.feature == "large":
+        formula = trial.answer.exercise.formula
+        is_elementwise = formula is not None and formula.kind == "elementwise"
+        lost_to_overflow = not is_finite or (not is_elementwise and not np.all(np.any(given, -1)))  # type: ignore[arg-type]
+        return "overflow" if lost_to_overflow else "coarse-guard"
+    if trial.slips:
+        return ""  # Whatever else fails on odd inputs is most likely the same slip.
+    fragility = trial.answer.read(probe, failure.reply)[1]
+    if probe.feature == "number" and failure.error:
+        return "array-only"
+    if fragility in ("integer-truncation", "fixed-rank"):
+        return fragility
+    return _BY_FEATURE.get(probe.feature, fragility)
+
+
+def name_by_category(trial: Trial, failure: Mismatch) -> str:
+    """For exercises without a formula, where all that is known is which check failed."""
+    category = next(check.category for check, each in trial.failures if each is failure)
+    return "overflow" if category == "stability" else ""
+
+
+def curve(trial: Trial, failure: BadReply) -> Curve | None:
+    """The student's curve beside the right one, for a wrong function of one number."""
+    formula, probe = trial.answer.exercise.formula, failure.probe
+    if not formula or not probe or not trial.lost & {"values", "variants"}:
+        return None
+    plotted = matching.curve_probe(trial.answer.exercise.id, "values" not in trial.lost)
+    if plotted is None:
+        return None
+    (reply,) = trial.answer.replies([plotted.call])
+    given = trial.answer.read(plotted, reply)[0]
+    if given is None:
+        return None
+    is_slope_of_loss = formula.is_loss
+    inputs = plotted.call.args[1 if is_slope_of_loss else 0]
+    arguments = ["1", "y_pred"] if is_slope_of_loss else ["z", *map(str, plotted.call.args[1:])]
+    return Curve(
+        call=f"{failure.name}({', '.join(arguments)})",
+        variable="y_pred" if is_slope_of_loss else "z",
+        inputs=inputs.tolist(),
+        given=[float(f"{y:.5g}") if abs(y) < 1e300 else None for y in given.tolist()],
+        expected=[float(f"{y:.5g}") for y in plotted.expected.tolist()],
+    )

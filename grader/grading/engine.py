@@ -1,0 +1,138 @@
+"""The one grading path: a submission in, a report out."""
+
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from grader.course.exercises import EXERCISES, Exercise
+from grader.course.settings import Course
+from grader.grading import feedback
+from grader.grading.suite import Suite
+from grader.grading.trial import Trial
+from grader.results import ExerciseResult, Report, SectionResult, Status
+from grader.sandbox.launcher import Launcher
+from grader.sandbox.session import Session, Stopped
+from grader.submissions.reader import Submission
+from grader.text import listing, printable_lines
+
+
+def fresh_seed() -> int:
+    return secrets.randbits(63)
+
+
+class Grader:
+    def __init__(
+        self,
+        course: Course,
+        launcher: Launcher,
+        seed: int | None = None,
+        suite: Suite | None = None,
+    ) -> None:
+        self.course, self.launcher = course, launcher
+        self.seed = fresh_seed() if seed is None else seed
+        self.suite = suite or Suite()
+
+    def open(self, submission: Submission) -> Session:
+        limits = (self.course.call_seconds, self.course.submission_seconds)
+        return Session(self.launcher, submission.program, *limits)
+
+    def grade(self, submission: Submission, exercises: Sequence[Exercise] = ()) -> Report:
+        exercises = exercises or self.course.exercises
+        with self.open(submission) as session, np.errstate(all="ignore"):
+            with suppress(Stopped):
+                session.load()
+            notes = submission.notes + feedback.notes_on_loading(session, submission)
+            output = printable_lines(session.output)
+            results = _Sitting(self, submission, session).mark(exercises)
+        sections = [
+            SectionResult(s.id, s.title, [results[e.id] for e in exercises if e.section == s])
+            for s in dict.fromkeys(exercise.section for exercise in exercises)
+        ]
+        return Report(
+            title=self.course.title,
+            submission=submission.name,
+            sections=sections,
+            hidden_checks=self.suite.hidden,
+            confinement=session.confinement,
+            notes=notes,
+            output=output,
+        )
+
+
+class _Sitting:
+    """The marking of one submission.
+
+    All feedback is written before the first secret input is sent, and nothing that the child says
+    afterwards is shown. So student code cannot pass a hidden input on, even by saving it for later.
+    """
+
+    def __init__(self, grader: Grader, submission: Submission, session: Session) -> None:
+        self._grader, self._submission, self._session = grader, submission, session
+        self._trials: dict[str, Trial] = {}
+        self._faulty: list[str] = []
+        self._credited: set[str] = set()
+
+    def mark(self, exercises: Sequence[Exercise]) -> dict[str, ExerciseResult]:
+        asked = {exercise.id for exercise in exercises}
+        needed = asked.union(*(exercise.needs for exercise in exercises))
+        in_order = [exercise for name, exercise in EXERCISES.items() if name in needed]
+        results = {}
+        for exercise in in_order:
+            trial = self._run(self._first_trial(exercise), secret=False)
+            if exercise.id in asked:
+                results[exercise.id] = self._explain(exercise, trial)
+        for exercise in in_order:
+            trial = self._run(self._trials[exercise.id], secret=True)
+            if exercise.id in asked:
+                self._conclude(results[exercise.id], trial)
+        return results
+
+    def _first_trial(self, exercise: Exercise) -> Trial:
+        suite = self._grader.suite
+        # A prerequisite that hangs is not waited for again in each of its dependants.
+        hung = tuple(name for name in exercise.needs if self._trials[name].was_stopped)
+        return Trial(suite.answers[exercise.id], suite.checks[exercise.id], lent=hung)
+
+    def _run(self, trial: Trial, secret: bool) -> Trial:
+        """Run the checks; if they fail, again with right values for the faulty prerequisites."""
+        exercise, seed = trial.answer.exercise, self._grader.seed
+        faulty = [name for name in exercise.needs if name in self._faulty]
+        second = trial.carried_on(faulty) if len(faulty) > len(trial.lent) else None
+        trial.run(self._session, seed, secret)
+        if second and (trial.lost, trial.failures) != (second.lost, second.failures):
+            if not trial.was_stopped and not feedback.is_untouched(trial):
+                second.run(self._session, seed, secret)
+                if second.borrowed and second.share >= trial.share:
+                    if second.share > trial.share:
+                        self._credited.add(exercise.id)
+                    trial = second
+        if any(self._trials[name].was_stopped for name in trial.borrowed) and trial.share:
+            self._credited.add(exercise.id)
+        if trial.is_faulty:
+            self._faulty.append(exercise.id)
+        self._trials[exercise.id] = trial
+        return trial
+
+    def _explain(self, exercise: Exercise, trial: Trial) -> ExerciseResult:
+        result = ExerciseResult(exercise.id, "failed", 0.0, self._grader.course.points[exercise.id])
+        if trial.is_faulty:
+            trial.attach(self._session, self._grader.seed)
+            feedback.explain(result, trial, self._session, self._submission)
+        return result
+
+    def _conclude(self, result: ExerciseResult, trial: Trial) -> None:
+        result.score = round(trial.share * result.max_score, 6)
+        result.categories = trial.categories
+        result.status = self._status(result.status, trial)
+        feedback.add_hidden_outcome(result, trial)
+        if result.id in self._credited:
+            names = listing(sorted(trial.borrowed))
+            result.add(f"This calls your {names}, where a fault is charged only once: not here.")
+
+    def _status(self, so_far: Status, trial: Trial) -> Status:
+        if not trial.is_faulty:
+            is_pending = trial.answer.exercise.is_keyed and not self._grader.suite.hidden
+            return "pending" if is_pending else "passed"
+        return "partial" if trial.share else so_far

@@ -1,0 +1,186 @@
+"""Putting a failed trial into words: what happened, where, and what to try."""
+
+import re
+from contextlib import suppress
+
+from grader.checks.mismatch import BadReply, Mismatch, show_error
+from grader.course.exercises import EXERCISES, Exercise
+from grader.grading import diagnosis
+from grader.grading.counterexample import smallest
+from grader.grading.trial import Failure, Trial
+from grader.results import ExerciseResult
+from grader.sandbox.session import Raised, Session, Skipped, Stopped
+from grader.submissions.reader import Submission
+from grader.text import nearest, printable, printable_lines
+
+_MOST_NOTES = 20
+_SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
+_BAD_SIGNATURE = re.compile(r"(?:positional|keyword|keyword-only) argument|values for argument")
+_ADVICE_ON_ERRORS = {
+    "RecursionError": "The function calls itself without end.",
+    "MemoryError": "It asked for more memory than a submission may use.",
+    "SystemExit": "Return the result, and do not exit.",
+    "EOFError": "There is nobody to answer input() during grading. Use the arguments.",
+    "PermissionError": "Graded code cannot reach files, the network or other programs.",
+}
+
+
+def notes_on_loading(session: Session, submission: Submission) -> list[str]:
+    """Skipped statements, except those that are reported under the exercise that they define."""
+    notes = [
+        f"Skipped the statement at {printable(skipped.place)}: {_why_skipped(skipped)}"
+        for skipped in session.skipped
+        if skipped.defines not in EXERCISES or skipped.defines in session.defined_at
+    ]
+    more = len(notes) - _MOST_NOTES
+    return notes[:_MOST_NOTES] + ([f"Skipped {more} more statements."] if more > 0 else [])
+
+
+def _why_skipped(skipped: Skipped) -> str:
+    return show_error(skipped.kind, skipped.text) if skipped.kind else f"it {skipped.text}."
+
+
+def _first_error(trial: Trial) -> Raised | None:
+    first = trial.failures[0][1] if trial.failures else None
+    return first.error if isinstance(first, BadReply) else None
+
+
+def is_untouched(trial: Trial) -> bool:
+    error = _first_error(trial)
+    is_stub = error is not None and error.kind == "NotImplementedError"
+    return is_stub and error is not None and error.function == trial.answer.exercise.id
+
+
+def explain(result: ExerciseResult, trial: Trial, session: Session, submission: Submission) -> None:
+    """Fill in everything but the score, from the open checks alone."""
+    exercise, error = trial.answer.exercise, _first_error(trial)
+    result.location = printable(session.defined_at.get(exercise.id, ""))
+    result.output = printable_lines(trial.output)
+    is_missing = error is not None and (error.kind, error.text) == ("MissingFunction", exercise.id)
+    if is_missing or is_untouched(trial):
+        _explain_absence(result, exercise, session, submission, is_missing)
+        return
+    failures: list[Failure] = [failure for _, failure in trial.failures]
+    # Wrong numbers come first; for right ones, a slip is the cause of what fails after it.
+    is_wrong = bool(trial.lost & {"values", "variants", "form"})
+    findings = failures if is_wrong else [*trial.slips, *failures]
+    for failure in findings:
+        _explain_failure(result, trial, failure, is_first=failure is findings[0])
+    if is_wrong and (error or isinstance(failures[0], Stopped)):
+        result.status = "error"
+
+
+def _explain_absence(
+    result: ExerciseResult,
+    exercise: Exercise,
+    session: Session,
+    submission: Submission,
+    is_missing: bool,
+) -> None:
+    broken = [skipped for skipped in session.skipped if skipped.defines == exercise.id]
+    misspelled = nearest(exercise.id, session.other_functions, cutoff=0.75)
+    result.status = "error"
+    if broken:
+        result.location = printable(broken[-1].place)
+        result.add(f"Python could not load {exercise.id}: {_why_skipped(broken[-1])}")
+        result.mistakes = ["syntax-error"] if broken[-1].kind in _SYNTAX_ERRORS else []
+    elif not is_missing:
+        result.status = "not_started"
+        result.add("Not started: it still raises NotImplementedError.")
+    elif file := submission.files.get(exercise.section.module):
+        result.location, result.mistakes = printable(file.path.name), ["missing-function"]
+        result.add(f"There is no function called {exercise.id}.")
+        rename = f"You have one called {printable(misspelled)}: rename it." if misspelled else ""
+        result.add(rename or f"Define it as {exercise.signature}.")
+    else:
+        result.status = "not_started"
+        result.add(f"Not started: {exercise.section.module}.py was not handed in.")
+
+
+def _explain_failure(
+    result: ExerciseResult, trial: Trial, failure: Failure, is_first: bool
+) -> None:
+    exercise = trial.answer.exercise
+    if isinstance(failure, Stopped):
+        mistake = "timeout" if failure.timed_out else "crash"
+        advice = "Look for a loop that never ends." if failure.timed_out else ""
+        failure = Mismatch(f"A call of {exercise.id} {failure}.", mistake, advice)
+    elif not isinstance(failure, Mismatch):
+        failure = Mismatch(printable(str(failure)) or "A practice check failed.")
+    elif isinstance(failure, BadReply):
+        # A diagnosis makes further calls, and must neither hang twice nor change the score.
+        with suppress(Stopped):
+            failure = _diagnosed(result, trial, failure)
+        if is_first and failure.error and failure.error.place:
+            result.location = printable(failure.error.place)
+    elif not failure.mistake and not exercise.is_keyed:
+        failure.mistake = diagnosis.name_by_category(trial, failure)
+    if exercise.is_keyed and failure.mistake == "misconception" and not result.mistakes:
+        result.add("Think again about these statements.")
+    is_repeat = failure.mistake in result.mistakes
+    # One cause is told once, however many checks it fails. The parts of a key are all told.
+    if exercise.is_keyed or is_first or (failure.mistake and not is_repeat):
+        result.add(str(failure))
+        if failure.advice not in result.message:
+            result.add(failure.advice)
+    if failure.mistake and not is_repeat:
+        result.mistakes.append(failure.mistake)
+
+
+def _diagnosed(result: ExerciseResult, trial: Trial, failure: BadReply) -> BadReply:
+    exercise, error = trial.answer.exercise, failure.error
+    mistake, advice = failure.mistake, failure.advice
+    if not advice and error and not mistake:
+        mistake, advice = _by_error(exercise, error, failure)
+    if not advice:
+        mistake, advice = diagnosis.diagnose(trial, failure, mistake)
+    if not trial.was_stopped:
+        result.curve = result.curve or diagnosis.curve(trial, failure)
+        failure = smallest(trial.answer, failure)
+    failure.mistake, failure.advice = mistake, advice
+    return failure
+
+
+def _by_error(exercise: Exercise, error: Raised, failure: BadReply) -> tuple[str, str]:
+    if error.kind in ("MissingFunction", "NotImplementedError"):
+        other = printable(error.text if error.kind == "MissingFunction" else error.function)
+        failure.reply = failure.reply._replace(
+            error=error._replace(kind="NotImplementedError", text="")
+        )
+        if other == exercise.id:
+            return "", "One of its cases is not written yet."
+        return "", f"It calls {other or 'a function'}, which is not written yet."
+    if error.kind == "TypeError" and not error.place and _BAD_SIGNATURE.search(error.text):
+        takes_no_parameter = len(failure.call.args) > 1 and "positional" in error.text
+        is_ignored = takes_no_parameter and exercise.formula and exercise.formula.parameter
+        return "ignored-parameter" if is_ignored else "signature", (
+            f"Keep the signature of the stub: {exercise.signature}."
+        )
+    if error.kind == "NameError":
+        return "undefined-name", "Check its spelling, and that you have imported or defined it."
+    return "", _ADVICE_ON_ERRORS.get(error.kind, "")
+
+
+def add_hidden_outcome(result: ExerciseResult, trial: Trial) -> None:
+    """Say that a secret check failed, in words that hold nothing from it or from the child."""
+    for check, failure in trial.failures:
+        if not check.is_secret:
+            continue
+        if isinstance(failure, Stopped):
+            result.add("It timed out or crashed on an input of the hidden checks.")
+        elif check.advice:
+            result.add(f"A hidden check failed. {check.advice}")
+        elif check.category in ("values", "variants"):
+            result.mistakes.insert(0, "hard-coded")
+            result.add(
+                "It is right at the practice inputs, but not at others of the same kind."
+                " Compute the result from the formula, so that it holds for every input."
+            )
+        else:
+            result.add(
+                f"It passes the practice checks for {check.category}, but not the hidden ones."
+            )
+    if result.status == "pending":
+        result.add("In the right form. Your instructor's key will mark it.")
+    elif trial.is_faulty and not result.message:
+        result.add("It changes the array that it is given, or fails on some of the hidden inputs.")

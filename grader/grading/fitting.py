@@ -1,0 +1,155 @@
+"""Slips that have a free number in them: rounding, clipping, a guard, an offset, a moved cut."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from grader.checks.probes import Probe
+from grader.course.exercises import Exercise
+from grader.reference import values
+from grader.reference.values import Array
+
+Verdict = tuple[str, str] | None
+_GUARDS = (1e-4, 5e-4, 1e-3, 5e-3, 0.01, 0.02, 0.05, 0.1)
+_HARD_CODED = (
+    "hard-coded",
+    "Your result is fixed, or comes from a short list of cases. Compute it from the input, so that"
+    " it holds for every input.",
+)
+
+
+def fit(exercise: Exercise, probes: Sequence[Probe], given: Array, expected: Array) -> Verdict:
+    if not np.isfinite(given).all():
+        return None
+    is_right = np.concatenate(
+        [each.accepts(part) for each, part in zip(probes, _split(given, probes), strict=True)],
+        axis=None,
+    )
+    assert exercise.formula
+    is_elementwise = exercise.formula.kind == "elementwise"
+    return (
+        _rounded(given, expected)
+        or _default_or_parameter(exercise, probes, given, is_right)
+        or _hard_coded(given, expected, is_right)
+        or (_one_region(exercise, probes, given, expected, is_right) if is_elementwise else None)
+        or _guarded(exercise, probes, given)
+        or _offset(given, expected)
+    )
+
+
+def _split(given: Array, probes: Sequence[Probe]) -> list[Array]:
+    parts = np.split(given, np.cumsum([each.expected.size for each in probes])[:-1])
+    return [part.reshape(each.expected.shape) for part, each in zip(parts, probes, strict=True)]
+
+
+def _close(given: Any, expected: Any) -> bool:
+    return bool(np.all(np.abs(given - expected) <= 1e-5 * np.abs(expected) + 1e-8))
+
+
+def _rounded(given: Array, expected: Array) -> Verdict:
+    for decimals in range(9):
+        is_round = np.abs(given - given.round(decimals)).max() < 1e-12
+        # The margin lets a guard and a rounding tie through together.
+        is_near = np.abs(given - expected) <= 0.51 * 10.0**-decimals + 2e-6 * np.abs(expected)
+        if is_round and is_near.all() and (decimals or len(np.unique(given)) > 2):
+            return (
+                "rounded",
+                f"Your values are rounded to {decimals} decimals. Return them in full.",
+            )
+    return None
+
+
+def _default_or_parameter(
+    exercise: Exercise, probes: Sequence[Probe], given: Array, is_right: Any
+) -> Verdict:
+    if not exercise.formula or not (parameter := exercise.formula.parameter):
+        return None
+    by_default = np.concatenate([np.full(p.expected.size, len(p.call.args) == 1) for p in probes])
+    if is_right[~by_default].all():
+        return "wrong-default", f"The default for {parameter.name} must be {parameter.default}."
+    with_settings = [
+        part for part, p in zip(_split(given, probes), probes, strict=True) if p.call.args[1:]
+    ]
+    shared = len(probes[1].expected)
+    if is_right[by_default].all() and all(
+        _close(part[:shared], with_settings[0][:shared]) for part in with_settings
+    ):
+        advice = f"Your result does not depend on {parameter.name}. Use the argument."
+        return "ignored-parameter", advice
+    return None
+
+
+def _hard_coded(given: Array, expected: Array, is_right: Any) -> Verdict:
+    """One value nearly everywhere, where the right ones vary."""
+    _, counts = np.unique(given, return_counts=True)
+    varies = len(np.unique(expected.round(6))) > len(expected) / 5
+    is_sparse = counts.max() > 0.8 * len(given) and is_right.mean() < 0.6
+    return _HARD_CODED if varies and is_sparse else None
+
+
+def _one_region(
+    exercise: Exercise, probes: Sequence[Probe], given: Array, expected: Array, is_right: Any
+) -> Verdict:
+    """Right for some z and not for others."""
+    z = np.concatenate([each.call.args[0] for each in probes])
+    wrong_z = z[~is_right]
+    plain = np.arange(len(z)) < sum(p.expected.size for p in probes if len(p.call.args) == 1)
+    tails = [given[~is_right & plain & side] for side in (z < 0, z > 0)]
+    if np.abs(wrong_z).min() > 1 and all(len(np.unique(tail)) <= 1 for tail in tails):
+        is_smooth = not values.has_kinks(exercise)
+        return "coarse-guard" if is_smooth or np.abs(wrong_z).min() > 3 else "wrong-branch", (
+            f"Your values are right near 0, but stop changing by z = {wrong_z[np.abs(wrong_z).argmin()]:g}."
+            " A clip or cut-off is set too tight."
+        )
+    if not values.has_kinks(exercise):
+        return None
+    if np.abs(wrong_z).max() <= 2 and is_right[np.abs(z) > 2].all() and not is_right[plain].all():
+        low, high = wrong_z.min(), wrong_z.max()
+        if low > 0 or high < 0:
+            return "wrong-branch", (
+                f"Your values are wrong only for z from about {low:g} to {high:g}, so the cut"
+                " between the cases is in the wrong place."
+            )
+    for side, where in ((z < 0, "negative"), (z > 0, "positive")):
+        if is_right[~side & (z != 0)].all():
+            factors = given[side & plain] / expected[side & plain]
+            if _close(factors, factors[0]) and abs(abs(factors[0]) - 1) > 0.01 and factors[0]:
+                advice = f"For {where} z, your values are {factors[0]:.4g} times the right ones."
+                return "constant-factor", advice
+            return "", f"Only the case for {where} z is wrong. Work that one out again."
+    return None
+
+
+def _guarded(exercise: Exercise, probes: Sequence[Probe], given: Array) -> Verdict:
+    """Within what a larger guard explains, and close to right away from 0 and 1."""
+    if not exercise.formula or not exercise.formula.takes_probabilities:
+        return None
+    pairs = list(zip(_split(given, probes), probes, strict=True))
+    for guard in _GUARDS:
+        # The band that the checks accept grows in proportion to the guard that it admits.
+        scale = guard / values.COARSE_GUARD / 1.9
+        if all(
+            np.all(np.abs(part - p.expected) <= (p.high - p.expected) * scale) for part, p in pairs
+        ):
+            is_smaller = all(
+                np.abs(part).sum()
+                <= np.abs(p.high).sum() + np.abs(p.low).sum() - np.abs(p.expected).sum() + 1e-3
+                for part, p in pairs
+            )
+            first, first_probe = pairs[0]
+            if is_smaller and np.allclose(first, first_probe.expected, rtol=0.3):
+                return "coarse-guard", (
+                    "Your guard is so large that it changes the result. Keep it between 1e-15 and"
+                    " 1e-7."
+                )
+    return None
+
+
+def _offset(given: Array, expected: Array) -> Verdict:
+    shift = given - expected
+    if _close(shift, shift[0]) and abs(shift[0]) > 1e-3 and len(np.unique(expected)) > 2:
+        return "missing-term", (
+            f"Every value is off by {shift[0]:.4g}. A constant term is missing, or one too many."
+        )
+    return None

@@ -1,0 +1,132 @@
+"""Matching a wrong answer's values against the mutants of its formula, and against fitted slips."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grader.checks.answer import Answer
+from grader.checks.mismatch import as_numbers
+from grader.checks.practice.inputs import practice_batches
+from grader.checks.probes import Batch, Probe, probe
+from grader.checks.returned import by_a_factor
+from grader.course.exercises import EXERCISES, Exercise
+from grader.grading import fitting
+from grader.reference import values
+from grader.reference.cache import on_disk
+from grader.reference.values import Array
+
+Shapes = tuple[tuple[int, ...] | None, ...]
+
+
+class Group(NamedTuple):
+    """The mutants whose results have the same shapes, with a row of values for each."""
+
+    verdicts: list[tuple[str, str]]
+    rows: Array
+    # Where a mutant sits on a kink or takes log(0), so that a student's version may differ.
+    unsure: Any
+
+
+def evidence(name: str) -> list[Batch]:
+    batches = practice_batches()
+    return [batches[name, key] for key in ("values", "variants") if (name, key) in batches]
+
+
+def best_match(answer: Answer) -> tuple[str, str] | None:
+    exercise = answer.exercise
+    probes, results = zip(*_observe(answer), strict=True)
+    shapes = _shapes(results)
+    if all(shape is None for shape in shapes):
+        return None
+    given = np.concatenate([result for result in results if result is not None], axis=None)
+    group = _mutant_table(exercise.id).get(shapes)
+    # A student's own guard moves a cross-entropy by up to 0.1%, in a wrong answer too.
+    slack = 3e-3 if exercise.formula and exercise.formula.takes_probabilities else 2e-6
+    if group and (match := _first_match(group, given, slack, scaled=False)):
+        return match
+    if shapes == _shapes([each.expected for each in probes]):
+        expected = np.concatenate([each.expected for each in probes], axis=None)
+        fitted = fitting.fit(exercise, probes, given, expected) or by_a_factor(given, expected)
+        if fitted:
+            return fitted
+    return _first_match(group, given, slack, scaled=True) if group else None
+
+
+def _observe(answer: Answer) -> Iterator[tuple[Probe, Array | None]]:
+    for batch in evidence(answer.exercise.id):
+        replies = answer.replies([each.call for each in batch.probes], batch.calls)
+        for each, reply in zip(batch.probes, replies, strict=True):
+            as_given, (as_read, fragility) = as_numbers(reply.value), answer.read(each, reply)
+            # A mutant that fails on some shapes is matched by an answer that fails on the same.
+            is_detour = fragility == "fixed-rank" and reply.error and each.expected.ndim == 2
+            yield each, as_given if as_read is None or is_detour else np.asarray(as_read)
+
+
+def _shapes(results: Any) -> Shapes:
+    """Lengths of 1 are left out, since keepdims makes no difference to the mistake."""
+    return tuple(
+        None if result is None else tuple(length for length in result.shape if length != 1)
+        for result in results
+    )
+
+
+def _first_match(group: Group, given: Array, slack: float, scaled: bool) -> tuple[str, str] | None:
+    rows, unsure = group.rows, group.unsure
+    if scaled:
+        products = np.where(unsure, 0, rows * given)
+        rows = rows * (products.sum(axis=1) / np.where(unsure, 0, rows**2).sum(axis=1))[:, None]
+    agrees = (np.abs(rows - given) <= slack * np.abs(rows) + slack / 100) | unsure
+    is_clear = agrees.all(axis=1) & (~unsure).any(axis=1)
+    if not is_clear.any() or (scaled and len(np.unique(given)) < 4):
+        return None
+    # Of several matches, the one that leaves the least to doubt; then the first.
+    mistake, message = group.verdicts[np.where(is_clear, (~unsure).mean(axis=1) > 0.8, -1).argmax()]
+    return mistake, message + (" A constant factor or a sign is off as well." if scaled else "")
+
+
+@on_disk
+def _mutant_table(name: str) -> dict[Shapes, Group]:
+    from grader.reference.mutants import mutants, try_evaluate
+
+    exercise = EXERCISES[name]
+    probes = [each for batch in evidence(name) for each in batch.probes]
+    cases = [named_arguments(exercise, each) for each in probes]
+    by_shapes: dict[Shapes, list[tuple[tuple[str, str], Array, Any]]] = {}
+    for mutant in mutants(exercise):
+        results = [try_evaluate(mutant.source, arguments) for arguments in cases]
+        row = np.concatenate(results, axis=None)
+        unsure = ~np.isfinite(row)
+        if exercise.formula and exercise.formula.kind == "elementwise":
+            for nudge in (1e-12, -1e-12):
+                nudged = [try_evaluate(mutant.source, a | {"z": a["z"] + nudge}) for a in cases]
+                unsure |= ~np.isclose(np.concatenate(nudged, axis=None), row, atol=1e-7)
+        shapes = _shapes([result if result.size else None for result in results])
+        by_shapes.setdefault(shapes, []).append(((mutant.mistake, mutant.message), row, unsure))
+    return {
+        shapes: Group(list(verdicts), np.array(rows), np.array(unsure))
+        for shapes, members in by_shapes.items()
+        for verdicts, rows, unsure in [zip(*members, strict=True)]
+    }
+
+
+def named_arguments(exercise: Exercise, each: Probe) -> dict[str, Any]:
+    assert exercise.formula
+    default = exercise.formula.parameter.default if exercise.formula.parameter else None
+    return dict(zip(exercise.arguments, (*each.call.args, default), strict=False))
+
+
+@on_disk
+def curve_probe(name: str, with_parameter: bool) -> Probe | None:
+    """Evenly spaced inputs for a plot, none of them on a kink."""
+    exercise = EXERCISES[name]
+    assert exercise.formula
+    args: tuple[Any, ...]
+    if exercise.formula.kind == "elementwise":
+        setting = evidence(name)[-1].probes[0].call.args[1:] if with_parameter else ()
+        args = (np.linspace(-5.95, 5.95, 120).round(2), *setting)
+    elif exercise.is_derivative and exercise.formula.kind in ("regression", "binary"):
+        args = (np.ones(46), np.linspace(0.05, 0.95, 46).round(2))
+    else:
+        return None
+    return probe(args, values.value(name, *args))

@@ -1,0 +1,87 @@
+"""SymPy printers that know `Total` and `Mean`, and write cases as the lecture does."""
+
+import html
+from typing import Any
+
+import sympy
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.mathml import MathMLPresentationPrinter
+
+from grader.course.formulas import Formula
+from grader.reference import symbolic
+from grader.reference.symbolic import Expression
+
+_WORDS = {"Total": "sum", "Mean": "mean"}
+
+
+def definition(formula: Formula) -> tuple[str, str]:
+    """ "name(arguments) = expression" in MathML and in LaTeX."""
+    body = symbolic.function(formula)
+    if body.func.__name__ == formula.name:
+        body = _as_one_fraction(body.rewrite(sympy.exp))
+    arguments = [sympy.Symbol(name) for name in formula.arguments]
+    left = sympy.Function(formula.name)(*arguments)
+    # Two elements, so that a narrow screen can break the line between them.
+    markup = f"{mathml(left, '<mo>=</mo>')} {mathml(body)}"
+    return markup, f"{latex(left)} = {latex(body)}"
+
+
+def _as_one_fraction(expression: Expression) -> Expression:
+    top, bottom = sympy.fraction(expression)
+    return sympy.Mul(top, sympy.Pow(bottom, -1, evaluate=False), evaluate=False)
+
+
+def latex(expression: Expression) -> str:
+    names = {
+        sympy.Symbol(n, real=real): rf"y_\mathrm{{{n[2:]}}}"
+        for n in ("y_true", "y_pred")
+        for real in (True, None)
+    }
+    return str(_Latex({"ln_notation": True, "symbol_names": names}).doprint(expression))
+
+
+def mathml(expression: Expression, tail: str = "") -> str:
+    # SymPy writes named entities and then escapes their ampersands; doprint undoes that.
+    body = _MathML({"ln_notation": True}).doprint(expression)
+    return f'<math displaystyle="true"><mrow>{body}{tail}</mrow></math>'
+
+
+class _Latex(LatexPrinter):  # type: ignore[misc]
+    def _print_AppliedUndef(self, call: Expression, exp: str | None = None) -> str:
+        name = _WORDS.get(call.name, call.name).replace("_", r"\_")
+        inside = ", ".join(map(self._print, call.args))
+        return rf"\operatorname{{{name}}}\left({inside}\right)" + (f"^{{{exp}}}" if exp else "")
+
+
+class _MathML(MathMLPresentationPrinter):  # type: ignore[misc]
+    def _element(self, tag: str, *children: Any, **attributes: str) -> Any:
+        element = self.dom.createElement(tag)
+        for name, value in attributes.items():
+            element.setAttribute(name, value)
+        for child in children:
+            is_text = isinstance(child, str)
+            element.appendChild(self.dom.createTextNode(html.escape(child)) if is_text else child)
+        return element
+
+    def _print_AppliedUndef(self, call: Expression) -> Any:
+        inside = [
+            part for arg in call.args for part in (self._element("mo", ","), self._print(arg))
+        ]
+        brackets = self._element("mo", "("), self._element("mo", ")")
+        name = self._element("mi", _WORDS.get(call.name, call.name))
+        return self._element(
+            "mrow", name, self._element("mrow", brackets[0], *inside[1:], brackets[1])
+        )
+
+    def _print_exp(self, power: Expression) -> Any:
+        return self._element("msup", self._element("mi", "e"), self._print(power.args[0]))
+
+    def _print_Piecewise(self, cases: Expression) -> Any:
+        rows = []
+        for value, test in cases.args:
+            is_last = test == sympy.true
+            when = [self._element("mtext", "otherwise" if is_last else "if\u00a0")]
+            when += [] if is_last else [self._print(test)]
+            cells = self._element("mtd", self._print(value)), self._element("mtd", *when)
+            rows.append(self._element("mtr", *cells))
+        return self._element("mrow", self._element("mo", "{"), self._element("mtable", *rows))

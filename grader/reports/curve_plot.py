@@ -1,0 +1,57 @@
+"""SVG geometry for a student's curve over the right one. matplotlib would cost 20 submissions."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.results import Curve
+
+_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 392, 10, 196
+# The chart follows the student's curve this many heights of the right one, and no further.
+_REACH = 2
+
+
+class Plot(NamedTuple):
+    axes: str
+    given: str
+    expected: str
+    labels: list[tuple[float, float, str, str]]
+    is_cut: bool
+
+
+def plotted(curve: Curve) -> Plot:
+    finite = [y for y in curve.given if y is not None]
+    lowest, highest = min(0, *curve.expected), max(0, *curve.expected)
+    reach = _REACH * (highest - lowest or 1)
+    low = max(min([lowest, *finite]), lowest - reach)
+    high = min(max([highest, *finite]), highest + reach)
+    high = high if high > low else low + 1
+    first, last = curve.inputs[0], curve.inputs[-1]
+
+    def across(x: float) -> float:
+        return round(_LEFT + (x - first) / (last - first) * (_RIGHT - _LEFT), 1)
+
+    def up(y: float) -> float:
+        return round(_BOTTOM - (y - low) / (high - low) * (_BOTTOM - _TOP), 1)
+
+    def path(values: Sequence[float | None]) -> str:
+        steps, pen = [], "M"
+        for x, y in zip(curve.inputs, values, strict=True):
+            if y is None or not low <= y <= high:
+                pen = "M"
+            else:
+                steps.append(f"{pen}{across(x)} {up(y)}")
+                pen = "L"
+        return "".join(steps)
+
+    ticks = [
+        x
+        for x in (-4, -2, 0, 0.2, 0.5, 0.8, 2, 4)
+        if first < x < last and (x % 1 == 0) == (first < 0)
+    ]
+    heights = [low, high, *([0] if min(-low, high) > (high - low) / 10 else [])]
+    labels = [(across(x), _BOTTOM + 18.0, "middle", f"{x:g}") for x in ticks]
+    labels += [(_LEFT - 6, up(y) + 4, "end", f"{round(y, 2) + 0:.3g}") for y in heights]
+    labels.append((_RIGHT, _BOTTOM + 18, "end", curve.variable))
+    axes = f"M{_LEFT} {up(0)}H{_RIGHT}M{across(max(first, 0))} {_TOP}V{_BOTTOM}"
+    is_cut = any(y is None or not low <= y <= high for y in curve.given)
+    return Plot(axes, path(curve.given), path(curve.expected), labels, is_cut)

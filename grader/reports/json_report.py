@@ -1,0 +1,41 @@
+"""The report as JSON. docs/scoring.md describes the fields."""
+
+import json
+from typing import Any
+
+from grader.results import SCHEMA, ExerciseResult, Report
+from grader.sandbox.limits import is_confined
+
+
+def as_data(report: Report) -> dict[str, Any]:
+    return {
+        "schema": SCHEMA,
+        "title": report.title,
+        "submission": report.submission,
+        "score": report.score,
+        "max_score": report.max_score,
+        "pending": report.pending,
+        "hidden_checks": report.hidden_checks,
+        "confined": is_confined(report.confinement),
+        "confinement": report.confinement,
+        "notes": report.notes,
+        "output": report.output,
+        "sections": [
+            {
+                "id": section.id,
+                "title": section.title,
+                "score": section.score,
+                "max_score": section.max_score,
+                "exercises": [_exercise(exercise) for exercise in section.exercises],
+            }
+            for section in report.sections
+        ],
+    }
+
+
+def _exercise(exercise: ExerciseResult) -> dict[str, Any]:
+    return {name: value for name, value in vars(exercise).items() if name != "curve"}
+
+
+def render(report: Report) -> str:
+    return json.dumps(as_data(report), indent=1) + "\n"

@@ -1,0 +1,87 @@
+"""Enforcing limits from outside the child, by killing it."""
+
+import threading
+import time
+from pathlib import Path
+
+from grader.sandbox import limits, scratch
+from grader.sandbox.launcher import Process
+
+_TICK_SECONDS = 0.05
+# A longer gap means that the grader itself was suspended or starved.
+_LONGEST_TICK = 0.25
+
+
+class Watchdog(threading.Thread):
+    """Watches one child. The clock runs only while the grader waits for it."""
+
+    def __init__(
+        self, process: Process, folder: str, call_seconds: float, seconds_left: float
+    ) -> None:
+        super().__init__(daemon=True)
+        self.seconds_left = seconds_left
+        self.waiting = False
+        self.importing = False
+        # Why the child was killed, as the end of a sentence; empty if it was not.
+        self.verdict = ""
+        self.timed_out = False
+        self._process, self._folder, self._call_seconds = process, folder, call_seconds
+        self._call_spent = self._import_spent = 0.0
+        self._finished = threading.Event()
+        self.start()
+
+    def restart_clock(self) -> None:
+        self._call_spent = 0.0
+
+    def finish(self) -> None:
+        self._finished.set()
+        self.join()
+
+    def run(self) -> None:
+        then, queued_then = time.monotonic(), 0.0
+        while not self._finished.wait(_TICK_SECONDS):
+            now, queued = time.monotonic(), self._seconds_queued()
+            spent = min(now - then - (queued - queued_then), _LONGEST_TICK)
+            then, queued_then = now, queued
+            if self.waiting:
+                self._charge(spent)
+            if verdict := self._broken_limit():
+                self.verdict = verdict
+                self._process.kill()
+                return
+
+    def _charge(self, seconds: float) -> None:
+        self.seconds_left -= seconds
+        if self.importing:
+            self._import_spent += seconds
+        else:
+            self._call_spent += seconds
+
+    def _broken_limit(self) -> str:
+        if scratch.is_overfull(self._folder):
+            size, entries = limits.SCRATCH_BYTES // 2**20, limits.SCRATCH_ENTRIES
+            return f"wrote more than {size} MB or {entries} files"
+        if self._thread_count() > limits.THREADS:
+            return f"started more than {limits.THREADS} threads"
+        self.timed_out = True
+        if self._call_spent > self._call_seconds:
+            return f"did not finish within {self._call_seconds:g} s"
+        if self._import_spent > limits.IMPORT_SECONDS:
+            return f"spent more than {limits.IMPORT_SECONDS:g} s on imports"
+        if self.seconds_left <= 0:
+            return "ran into the time limit of the whole submission"
+        self.timed_out = False
+        return ""
+
+    def _seconds_queued(self) -> float:
+        """How long the child has waited for a core, which is the machine's doing. Linux only."""
+        try:
+            return int(Path(f"/proc/{self._process.id}/schedstat").read_bytes().split()[1]) / 1e9
+        except OSError:
+            return 0.0
+
+    def _thread_count(self) -> int:
+        try:
+            return Path(f"/proc/{self._process.id}/task").stat().st_nlink - 2
+        except OSError:
+            return 0

@@ -1,0 +1,170 @@
+"""Messages from the child: a JSON header and a run of float64s. Nothing in them is trusted.
+
+A value is a JSON scalar, or a list that starts with a tag:
+
+    ["f" | "i", *shape]        an array of floats or of integers, its numbers next in the run
+    ["list", *items]           a list or a tuple
+    ["dict", key, item, ...]   a dictionary with string keys
+    ["other", description]     anything else
+"""
+
+import json
+import math
+import struct
+from collections.abc import Callable
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+MAX_NUMBERS = 100_000
+MAX_ITEMS = 2_000
+MAX_TEXT = 500
+MAX_DEPTH = 6
+MAX_DIMENSIONS = 8
+MAX_HEADER_BYTES = 2**20
+MAX_DATA_BYTES = 2**25
+
+_LENGTHS = struct.Struct("<II")
+_FLOAT = np.dtype(np.float64)
+# Bound now, so that a student's changes to these modules do not garble honest replies.
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_asarray = np.asarray
+_ARRAYS = (np.ndarray, np.generic)
+
+
+class Malformed(Exception):
+    """The child sent something that the kit's own code never would."""
+
+
+class Other(NamedTuple):
+    """Stands for a value that is not plain data."""
+
+    description: str
+
+
+class Writer:
+    """Builds one message."""
+
+    def __init__(self) -> None:
+        self._data: list[bytes] = []
+
+    def encode(self, value: Any) -> Any:
+        """The node for the header. If the value's own code raises, the message is left as it was."""
+        finished = len(self._data)
+        try:
+            return self._node(value, 0)
+        except BaseException:
+            del self._data[finished:]
+            raise
+
+    def _node(self, value: Any, depth: int) -> Any:
+        if isinstance(value, str):
+            return str(value[:MAX_TEXT])
+        if isinstance(value, _ARRAYS) or type(value) in (float, int, bool):
+            return self._array(_asarray(value), depth)
+        if value is None:
+            return None
+        if isinstance(value, (list, tuple, dict)):
+            if len(value) > MAX_ITEMS or depth == MAX_DEPTH:
+                return ["other", f"a very large {type(value).__name__}"]
+            if not isinstance(value, dict):
+                return ["list", *(self._node(item, depth + 1) for item in value)]
+            pairs = ((str(k)[:MAX_TEXT], self._node(v, depth + 1)) for k, v in value.items())
+            return ["dict", *(part for pair in pairs for part in pair)]
+        if hasattr(type(value), "__array__"):
+            return self._array(_asarray(value), depth)
+        try:
+            return self._array(_asarray(float(value)), depth)
+        except (TypeError, ValueError):
+            return ["other", f"an object of type {type(value).__name__[:MAX_TEXT]}"]
+
+    def _array(self, array: Any, depth: int) -> Any:
+        if array.size > MAX_NUMBERS or array.ndim > MAX_DIMENSIONS:
+            return ["other", f"a huge array of shape {array.shape}"]
+        kind = array.dtype.kind
+        if kind in "fiub":
+            self._data.append(array.astype(_FLOAT, copy=False).tobytes())
+            return ["f" if kind == "f" else "i", *array.shape]
+        if kind in "OU" and depth < MAX_DEPTH:
+            return self._node(array.tolist(), depth + 1)
+        return ["other", f"values of type {array.dtype}"]
+
+    def frame(self, header: dict[str, Any]) -> bytes:
+        text, data = _to_json(header).encode(), b"".join(self._data)
+        return _LENGTHS.pack(len(text), len(data)) + text + data
+
+
+class Message:
+    """One message, read. Decode its values in the order in which they were encoded."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        header_bytes, data_bytes = _LENGTHS.unpack(_exactly(stream.read, _LENGTHS.size))
+        if header_bytes > MAX_HEADER_BYTES or data_bytes > MAX_DATA_BYTES or data_bytes % 8:
+            raise Malformed
+        try:
+            self.header = json.loads(_exactly(stream.read, header_bytes).decode())
+        except (ValueError, RecursionError) as error:
+            raise Malformed from error
+        if type(self.header) is not dict:
+            raise Malformed
+        self.numbers = np.frombuffer(_exactly(stream.read, data_bytes), _FLOAT)
+        self._position = 0
+
+    def field(self, name: str, kind: type) -> Any:
+        value = self.header.get(name, kind())
+        if type(value) is not kind:
+            raise Malformed
+        return value
+
+    def decode(self, node: Any, depth: int = 0) -> Any:
+        if node is None or type(node) is str:
+            return node
+        if type(node) is not list or not node or depth > MAX_DEPTH + 1:
+            raise Malformed
+        tag, *rest = node
+        if tag in ("f", "i"):
+            return self._array(rest, whole=tag == "i")
+        if tag == "list":
+            return [self.decode(item, depth + 1) for item in rest]
+        if tag == "dict" and len(rest) % 2 == 0:
+            items = (self.decode(item, depth + 1) for item in rest[1::2])
+            return dict(zip(texts(rest[::2]), items, strict=True))
+        if tag == "other":
+            return Other(*texts(rest, count=1))
+        raise Malformed
+
+    def _array(self, shape: list[Any], whole: bool) -> Any:
+        if len(shape) > MAX_DIMENSIONS:
+            raise Malformed
+        for length in shape:
+            if type(length) is not int or not 0 <= length <= MAX_NUMBERS:
+                raise Malformed
+        start, size = self._position, math.prod(shape)
+        self._position += size
+        if size > MAX_NUMBERS or self._position > len(self.numbers):
+            raise Malformed
+        try:
+            array = self.numbers[start : self._position].reshape(shape)
+        except ValueError as error:
+            raise Malformed from error
+        return array.view(Whole) if whole else array
+
+
+class Whole(np.ndarray[Any, np.dtype[np.float64]]):
+    """Numbers that had an integer or boolean type in the child."""
+
+
+def texts(node: Any, count: int | None = None) -> list[str]:
+    """Insist on a list of strings."""
+    if type(node) is not list or count not in (None, len(node)):
+        raise Malformed
+    if not all(type(item) is str for item in node):
+        raise Malformed
+    return node
+
+
+def _exactly(read: Callable[[int], bytes], size: int) -> bytes:
+    data = read(size)
+    if len(data) < size:
+        raise EOFError
+    return data

@@ -1,0 +1,79 @@
+"""Deciding which handed-in file holds the answers for each of the five modules."""
+
+from grader.course.exercises import MODULES, NOTEBOOK
+from grader.errors import Unreadable
+from grader.sandbox.program import PACKAGE
+from grader.submissions.sources import SourceFile
+from grader.text import printable
+
+
+def choose(files: list[SourceFile]) -> tuple[dict[str, SourceFile], list[str]]:
+    """The file for each module that has one, and notes on every choice that was not obvious."""
+    readable, notes = _readable(_without_solutions(files))
+    chosen = {}
+    for module in MODULES:
+        rivals = [file for file in readable if file.original == module or module in file.work]
+        if rivals:
+            chosen[module] = _best(module, rivals)
+    if not chosen:
+        raise Unreadable("No file in it defines any of the exercises.")
+    for file in dict.fromkeys(chosen.values()):
+        modules = [module for module in chosen if chosen[module] is file]
+        if file.path.name not in (f"{NOTEBOOK}.ipynb", *(f"{m}.py" for m in modules)):
+            role = "the answers" if len(modules) > 1 else f"{modules[0]}.py"
+            notes.append(f"{printable(file.name)} was taken as {role}.")
+    notes += [
+        f"{printable(file.name)} was passed over in favour of {printable(best.name)}."
+        for module, best in chosen.items()
+        for file in readable
+        if file.work.get(module) and file not in chosen.values() and file.content != best.content
+    ]
+    return chosen, list(dict.fromkeys(notes))
+
+
+def _without_solutions(files: list[SourceFile]) -> list[SourceFile]:
+    """In a checkout of the kit, the work is in exercises/ and not in the solutions/ beside it."""
+    beside = {file.path.parent.parent for file in files if file.path.parent.name == PACKAGE}
+    solutions = {folder / "solutions" for folder in beside}
+    return [file for file in files if file.path.parent not in solutions]
+
+
+def _readable(files: list[SourceFile]) -> tuple[list[SourceFile], list[str]]:
+    """A damaged file stops the grading if it may hold answers that no other file has."""
+    readable, damaged = [], []
+    for file in files:
+        try:
+            file.chunks  # noqa: B018 - reads the file
+            readable.append(file)
+        except Unreadable as error:
+            damaged.append((file, error))
+    worked_on = {module for file in readable for module, worked in file.work.items() if worked}
+    for file, damage in damaged:
+        may_hold = {file.original} if file.original in MODULES else set()
+        if file.is_notebook or not readable:
+            may_hold = set(MODULES) if file.original == NOTEBOOK or not worked_on else may_hold
+        if may_hold - worked_on:
+            raise damage
+    return readable, [f"{damage} It was ignored." for _, damage in damaged]
+
+
+def _best(module: str, rivals: list[SourceFile]) -> SourceFile:
+    def rank(file: SourceFile) -> tuple[bool, bool, bool, int]:
+        is_ours = file.original == (NOTEBOOK if file.is_notebook else module)
+        # A helper that merely shares a name, like `step = 0.1`, must not displace a module.
+        is_misplaced = file.original in MODULES and file.original != module
+        has_work = file.work.get(module, is_ours and not file.is_notebook)
+        return has_work, is_ours, not is_misplaced, is_ours and not file.copy
+
+    top = max(map(rank, rivals))
+    leaders = [file for file in rivals if rank(file) == top]
+    # Of numbered copies of one file, the highest is the latest.
+    if len({(file.path.parent, file.original, file.is_notebook) for file in leaders}) == 1:
+        latest = max(file.copy for file in leaders)
+        leaders = [file for file in leaders if file.copy == latest]
+    first = min(leaders, key=lambda file: file.is_notebook)
+    for other in leaders:
+        if top[0] and [c.text for c in other.chunks] != [c.text for c in first.chunks]:
+            names = f"{printable(first.name)} and {printable(other.name)}"
+            raise Unreadable(f"{names} both hold answers for {module}. Hand in only one.")
+    return first

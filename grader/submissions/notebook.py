@@ -1,0 +1,106 @@
+"""The student's code in a notebook, read with `json` alone."""
+
+import json
+import re
+import textwrap
+from typing import Any
+
+from grader.course.exercises import EXERCISES, SECTIONS
+from grader.errors import Unreadable
+from grader.sandbox.program import Chunk, place
+from grader.text import printable
+
+# Known by their text, since cell metadata gets lost.
+_KIT_LINE = re.compile(
+    r"""^(?:from grader\.notebook import [\w, ]+|(?:check|chart|hint)\((?:["'][^()\n]*)?\);?)"""
+    r"[ \t]*(?:#.*)?$",
+    re.MULTILINE,
+)
+# A continuation line may start with "% n" or "!= 0", but not with "%name" or "!command".
+_MAGIC = re.compile(r"^([ \t]*)(?:%{1,2}[a-z]+\b|![^=\n]).*$", re.MULTILINE)
+_CELL_MAGIC = re.compile(r"\s*%%(\w+)")
+_PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "prun")
+_DEFINITION = re.compile(r"^def (\w+)\(", re.MULTILINE)
+
+
+def read_cells(name: str, content: bytes) -> list[dict[str, Any]]:
+    """The cells, each with a `cell_type`, its `source` as one string, and a `metadata` dict."""
+    try:
+        return [
+            {
+                "cell_type": str(cell["cell_type"]),
+                "source": "".join(cell.get("source", "")).encode(errors="replace").decode(),
+                "metadata": dict(cell.get("metadata") or {}),
+            }
+            for cell in json.loads(content)["cells"]
+        ]
+    except json.JSONDecodeError as error:
+        cause = f"it is cut short or damaged at line {error.lineno}"
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        cause = "it has no list of cells in Jupyter's format"
+    raise Unreadable(f"{printable(name)} is not a readable notebook: {cause}.")
+
+
+def grade_id(cell: dict[str, Any]) -> str:
+    nbgrader = cell["metadata"].get("nbgrader")
+    return str(nbgrader.get("grade_id", "")) if isinstance(nbgrader, dict) else ""
+
+
+def without_kit_lines(source: str) -> str:
+    return _KIT_LINE.sub("", source)
+
+
+def code_chunks(name: str, cells: list[dict[str, Any]]) -> tuple[list[Chunk], list[str]]:
+    """The code to run, and notes on what was unusual."""
+    chunks, notes = [], []
+    code = "\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code")
+    not_in_code = EXERCISES.keys() - _DEFINITION.findall(code)
+    for number, cell in enumerate(cells, start=1):
+        label = f"{printable(name)}, cell {number}"
+        if cell["cell_type"] != "code":
+            if not not_in_code.intersection(_DEFINITION.findall(cell["source"])):
+                continue
+            notes.append(f"{label} holds an answer but is not a code cell. It was run as code.")
+        if (source := python_of(label, cell["source"], notes)).strip():
+            chunks.append(Chunk(label, source))
+    return chunks, notes + _notes_on_structure(printable(name), cells)
+
+
+def python_of(label: str, source: str, notes: list[str]) -> str:
+    """A cell as plain Python with its line numbers kept, noting the lines that are left out."""
+    source = without_kit_lines(textwrap.dedent(source.replace("\r\n", "\n").replace("\r", "\n")))
+    if (magic := _CELL_MAGIC.match(source)) and magic[1] not in _PYTHON_CELL_MAGICS:
+        notes.append(f"Skipped {label}: %%{printable(magic[1], 30)} is not Python.")
+        return ""
+
+    def skip(line: re.Match[str]) -> str:
+        before = source[: line.start()]
+        if before.count("(") > before.count(")") and before.rstrip()[-1:] not in ("", ":"):
+            return line[0]  # Inside brackets, "%n" is arithmetic.
+        where = place(label, before.count("\n") + 1)
+        notes.append(f"Skipped {where}: {printable(line[0].strip(), 60)} is not Python.")
+        return f"{line[1]}pass"
+
+    return _MAGIC.sub(skip, source, count=200)
+
+
+def _notes_on_structure(name: str, cells: list[dict[str, Any]]) -> list[str]:
+    ids = [identifier for identifier in map(grade_id, cells) if identifier]
+    answers = [identifier for identifier in ids if identifier in EXERCISES]
+    checked = {identifier.removeprefix("check_") for identifier in ids if "check_" in identifier}
+    expected_order = sorted(answers, key=_position)
+    if not ids:
+        trouble = "has no nbgrader metadata"
+    elif len(set(ids)) < len(ids):
+        trouble = "has duplicated cells"
+    elif checked != set(answers):
+        trouble = "has lost some of its cells"
+    elif answers != expected_order:
+        trouble = "has its cells in another order"
+    else:
+        return []
+    return [f"{name} {trouble}. It was graded from its code, top to bottom."]
+
+
+def _position(exercise: str) -> tuple[int, int]:
+    return list(SECTIONS).index(EXERCISES[exercise].section.id), list(EXERCISES).index(exercise)

@@ -1,0 +1,69 @@
+"""One handed-in file as source text, and which exercises it has work on."""
+
+import io
+import re
+import tokenize
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from grader.course.exercises import EXERCISES
+from grader.errors import Unreadable
+from grader.sandbox.program import Chunk
+from grader.submissions.notebook import code_chunks, read_cells
+from grader.text import printable
+
+MAX_CODE_CHARACTERS = 1_000_000
+# What browsers, file managers and Canvas add to the name of a second copy.
+_COPY_MARK = re.compile(r"(?:[ _-]*copy ?(\d{0,9})| ?\((\d{1,9})\)|[ -](\d{1,9}))$")
+_DEFINITION = re.compile(r"^(?:def[ \t]+(\w+)|(\w+)[ \t]*=)", re.MULTILINE)
+_STUB_BODY = re.compile(r'(?:"""|# YOUR CODE HERE)\s*raise NotImplementedError')
+
+
+class SourceFile:
+    def __init__(self, name: str, content: bytes) -> None:
+        self.name, self.content = name, content
+        self.path = PurePosixPath(name)
+        self.is_notebook = self.path.suffix.lower() == ".ipynb"
+        self.notes: list[str] = []
+        stem = self.path.stem.lower().removesuffix(".py")
+        mark = _COPY_MARK.search(stem)
+        # The name before it was copied, and which copy this is: 0 for the original.
+        self.original = stem[: mark.start()] if mark else stem
+        self.copy = int(mark[1] or mark[2] or mark[3] or 1) if mark else 0
+
+    @cached_property
+    def chunks(self) -> tuple[Chunk, ...]:
+        if self.is_notebook:
+            chunks, self.notes = code_chunks(self.path.name, read_cells(self.name, self.content))
+        else:
+            chunks = [Chunk(printable(self.path.name), self._decode())]
+        if sum(len(chunk.text) for chunk in chunks) > MAX_CODE_CHARACTERS:
+            limit = f"{MAX_CODE_CHARACTERS:,}"
+            raise Unreadable(f"{printable(self.name)} has more than {limit} characters of code.")
+        return tuple(chunks)
+
+    @cached_property
+    def work(self) -> dict[str, bool]:
+        """For each module that it defines exercises of: whether any is more than a stub."""
+        work: dict[str, bool] = {}
+        for _, text in self.chunks:
+            definitions = list(_DEFINITION.finditer(text))
+            ends = [*(definition.start() for definition in definitions[1:]), len(text)]
+            for definition, end in zip(definitions, ends, strict=False):
+                if exercise := EXERCISES.get(definition[1] or definition[2]):
+                    is_stub = _STUB_BODY.search(text, definition.end(), end)
+                    module = exercise.section.module
+                    work[module] = work.get(module, False) or not is_stub
+        return work
+
+    def _decode(self) -> str:
+        """By BOM or coding line, as Python does. Like an import, it minds no byte in a comment."""
+        try:
+            head = io.BytesIO(self.content[:1000].decode(errors="replace").encode())
+            encoding, _ = tokenize.detect_encoding(head.readline)
+            text = io.TextIOWrapper(io.BytesIO(self.content), encoding, errors="replace").read()
+        except (SyntaxError, LookupError, ValueError) as error:
+            raise Unreadable(f"{printable(self.name)}: {printable(str(error))}.") from error
+        if "\0" in text:
+            raise Unreadable(f"{printable(self.name)} is not UTF-8 text. Save it as UTF-8.")
+        return text
