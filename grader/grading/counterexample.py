@@ -24,7 +24,8 @@ def smallest(answer: Answer, failure: BadReply) -> BadReply:
     if probe.feature != "integers":
         picks.insert(0, at)
     if failure.error:
-        picks += [[index] for index in range(probe.expected.size)]
+        entries = range(probe.expected.size)
+        picks = [*entries] if probe.feature == "large" else [*picks, *([i] for i in entries)]
     candidates = [_part(probe, pick) for pick in picks]
     replies = answer.replies([candidate.call for candidate in candidates])
     for candidate, reply in zip(candidates, replies, strict=True):

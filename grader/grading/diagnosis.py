@@ -74,10 +74,11 @@ def _fragility(trial: Trial, failure: BadReply) -> str:
             "coarse-guard" if is_finite and given is not None and given.max() > 1e-7 else "log-zero"
         )
     if probe.feature == "large":
-        formula = trial.answer.exercise.formula
-        is_elementwise = formula is not None and formula.kind == "elementwise"
-        lost_to_overflow = not is_finite or (not is_elementwise and not np.all(np.any(given, -1)))  # type: ignore[arg-type]
-        return "overflow" if lost_to_overflow else "coarse-guard"
+        # A value that collapses to 0 has met inf on the way. One that levels off has met a clip.
+        if given is None or not is_finite or given.shape != probe.expected.shape:
+            return "overflow"
+        has_collapsed = np.any((np.abs(given) < 1e-12) & (np.abs(probe.expected) > 0.5))
+        return "overflow" if has_collapsed else "coarse-guard"
     if trial.slips:
         return ""  # Whatever else fails on odd inputs is most likely the same slip.
     fragility = trial.answer.read(probe, failure.reply)[1]

@@ -120,11 +120,17 @@ def _explain_failure(
     is_repeat = failure.mistake in result.mistakes
     # One cause is told once, however many checks it fails. The parts of a key are all told.
     if exercise.is_keyed or is_first or (failure.mistake and not is_repeat):
-        result.add(str(failure))
+        if is_first or not _repeats_an_error(failure, result):
+            result.add(str(failure))
         if failure.advice not in result.message:
             result.add(failure.advice)
     if failure.mistake and not is_repeat:
         result.mistakes.append(failure.mistake)
+
+
+def _repeats_an_error(failure: Mismatch, result: ExerciseResult) -> bool:
+    error = failure.error if isinstance(failure, BadReply) else None
+    return error is not None and show_error(error.kind, error.text) in result.message
 
 
 def _diagnosed(result: ExerciseResult, trial: Trial, failure: BadReply) -> BadReply:

@@ -11,7 +11,6 @@ from grader.reference import values
 from grader.reference.values import Array
 
 Verdict = tuple[str, str] | None
-_GUARDS = (1e-4, 5e-4, 1e-3, 5e-3, 0.01, 0.02, 0.05, 0.1)
 _HARD_CODED = (
     "hard-coded",
     "Your result is fixed, or comes from a short list of cases. Compute it from the input, so that"
@@ -33,7 +32,6 @@ def fit(exercise: Exercise, probes: Sequence[Probe], given: Array, expected: Arr
         or _default_or_parameter(exercise, probes, given, is_right)
         or _hard_coded(given, expected, is_right)
         or (_one_region(exercise, probes, given, expected, is_right) if is_elementwise else None)
-        or _guarded(exercise, probes, given)
         or _offset(given, expected)
     )
 
@@ -118,31 +116,6 @@ def _one_region(
                 advice = f"For {where} z, your values are {factors[0]:.4g} times the right ones."
                 return "constant-factor", advice
             return "", f"Only the case for {where} z is wrong. Work that one out again."
-    return None
-
-
-def _guarded(exercise: Exercise, probes: Sequence[Probe], given: Array) -> Verdict:
-    """Within what a larger guard explains, and close to right away from 0 and 1."""
-    if not exercise.formula or not exercise.formula.takes_probabilities:
-        return None
-    pairs = list(zip(_split(given, probes), probes, strict=True))
-    for guard in _GUARDS:
-        # The band that the checks accept grows in proportion to the guard that it admits.
-        scale = guard / values.COARSE_GUARD / 1.9
-        if all(
-            np.all(np.abs(part - p.expected) <= (p.high - p.expected) * scale) for part, p in pairs
-        ):
-            is_smaller = all(
-                np.abs(part).sum()
-                <= np.abs(p.high).sum() + np.abs(p.low).sum() - np.abs(p.expected).sum() + 1e-3
-                for part, p in pairs
-            )
-            first, first_probe = pairs[0]
-            if is_smaller and np.allclose(first, first_probe.expected, rtol=0.3):
-                return "coarse-guard", (
-                    "Your guard is so large that it changes the result. Keep it between 1e-15 and"
-                    " 1e-7."
-                )
     return None
 
 

@@ -50,7 +50,18 @@ def best_match(answer: Answer) -> tuple[str, str] | None:
         fitted = fitting.fit(exercise, probes, given, expected) or by_a_factor(given, expected)
         if fitted:
             return fitted
+    if _is_right_when_swapped(answer, probes[0]):
+        return "swapped-arguments", "You have y_true and y_pred in each other's places."
     return _first_match(group, given, slack, scaled=True) if group else None
+
+
+def _is_right_when_swapped(answer: Answer, each: Probe) -> bool:
+    """No mutant can match this one, since the logarithm of a label depends on the guard."""
+    if not answer.exercise.formula or not answer.exercise.formula.takes_probabilities:
+        return False
+    swapped = each._replace(call=each.call._replace(args=each.call.args[::-1]))
+    given = answer.read(swapped, answer.replies([swapped.call])[0])[0]
+    return given is not None and bool(each.accepts(given).all())
 
 
 def _observe(answer: Answer) -> Iterator[tuple[Probe, Array | None]]:
@@ -77,11 +88,13 @@ def _first_match(group: Group, given: Array, slack: float, scaled: bool) -> tupl
         products = np.where(unsure, 0, rows * given)
         rows = rows * (products.sum(axis=1) / np.where(unsure, 0, rows**2).sum(axis=1))[:, None]
     agrees = (np.abs(rows - given) <= slack * np.abs(rows) + slack / 100) | unsure
-    is_clear = agrees.all(axis=1) & (~unsure).any(axis=1)
+    # The more freedom a match has, the more of the values must bear it out.
+    is_clear = agrees.all(axis=1) & ((~unsure).mean(axis=1) >= (0.9 if scaled else 0.5))
+    if scaled:
+        is_clear &= [mistake != "other-function" for mistake, _ in group.verdicts]
     if not is_clear.any() or (scaled and len(np.unique(given)) < 4):
         return None
-    # Of several matches, the one that leaves the least to doubt; then the first.
-    mistake, message = group.verdicts[np.where(is_clear, (~unsure).mean(axis=1) > 0.8, -1).argmax()]
+    mistake, message = group.verdicts[is_clear.argmax()]
     return mistake, message + (" A constant factor or a sign is off as well." if scaled else "")
 
 

@@ -19,7 +19,7 @@ from grader.storage import write_whole
 P = ParamSpec("P")
 T = TypeVar("T")
 _SEAL_BYTES = hashlib.sha256().digest_size
-_INPUTS = ("course", "reference", "checks", "checks/practice", "grading", "sandbox")
+_INPUTS = ("course", "reference", "checks", "checks/practice", "grading", "sandbox", "study")
 
 
 def on_disk(derive: Callable[P, T]) -> Callable[P, T]:

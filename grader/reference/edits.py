@@ -1,5 +1,6 @@
 """Small changes to an expression tree, each the trace of one kind of slip."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from sympy import Add, Function, Mul, Piecewise
 from grader.reference.symbolic import Expression, Mean, Total, z
 
 Sum, ColumnTotal, FlatTotal, RowMean = map(Function, ("Sum", "ColumnTotal", "FlatTotal", "RowMean"))
+RowMax, ColumnMax = Function("RowMax"), Function("ColumnMax")
+_REDUCTIONS = (Total, Mean, RowMax)
 n, k = sympy.symbols("n k", positive=True)
 
 _BRACKETS = "check the brackets, and what each operation applies to."
@@ -22,13 +25,25 @@ class Edit(NamedTuple):
     advice: str
 
 
-def anywhere(node: Expression) -> Iterator[Edit]:
-    """Every edit of this node or of one node below it."""
+def of_each_node(form: Expression) -> Iterator[Edit]:
+    """Each edit at one place; and at all of them, for a part that is computed once and reused."""
+    yield from _anywhere(form)
+    for node, count in Counter(sympy.preorder_traversal(form)).items():
+        if count > 1 and isinstance(node, sympy.Expr) and not node.is_Atom:
+            for edit in _here(node):
+                yield edit._replace(expression=form.xreplace({node: edit.expression}))
+
+
+def _here(node: Expression) -> Iterator[Edit]:
     for local in (_signs, _sums, _products, _powers, _functions, _reductions, _branches):
         yield from local(node)
+
+
+def _anywhere(node: Expression) -> Iterator[Edit]:
+    yield from _here(node)
     is_piecewise = isinstance(node, Piecewise)
     for index, child in enumerate(node.args):
-        for edit in anywhere(child.expr if is_piecewise else child):
+        for edit in _anywhere(child.expr if is_piecewise else child):
             changed = (edit.expression, child.cond) if is_piecewise else edit.expression
             arguments = (*node.args[:index], changed, *node.args[index + 1 :])
             yield edit._replace(expression=node.func(*arguments))
@@ -48,9 +63,9 @@ def _sums(node: Expression) -> Iterator[Edit]:
         rest = node - term
         yield Edit("missing-term", rest, "a term is missing. Compare the formulas term by term.")
         yield Edit("sign", rest - term, "one term has the wrong sign. Check each plus and minus.")
-        if isinstance(term, Function) and len(term.args) == 1 and not isinstance(term, Piecewise):
-            yield Edit("precedence", term.func(term.args[0] + rest), _BRACKETS)
         factor, power = term.as_coeff_Mul()
+        if isinstance(power, Function) and len(power.args) == 1 and power.func not in _REDUCTIONS:
+            yield Edit("precedence", power.func(factor * power.args[0] + rest), _BRACKETS)
         if power.is_Pow:
             yield Edit("precedence", (rest + factor * power.base) ** power.exp, _BRACKETS)
             if power.exp == -1:
@@ -104,13 +119,13 @@ def _functions(node: Expression) -> Iterator[Edit]:
     if not isinstance(node, Function) or isinstance(node, Piecewise) or len(node.args) != 1:
         return
     (inner,) = node.args
-    if isinstance(inner, Function) and len(inner.args) == 1 and inner.func not in (Total, Mean):
+    if isinstance(inner, Function) and len(inner.args) == 1 and inner.func not in _REDUCTIONS:
         yield Edit("precedence", inner.func(node.func(inner.args[0])), _BRACKETS)
     if inner.is_Pow:
         yield Edit("precedence", node.func(inner.base) ** inner.exp, _BRACKETS)
-    if node.func in (Total, Mean):
+    if node.func in _REDUCTIONS:
         return
-    yield Edit("missing-term", inner, f"{node.func} is left out.")
+    yield Edit("missing-term", inner, f"the {node.func.__name__.lower()} is left out.")
     for factor in (2, sympy.Rational(1, 2)):
         yield Edit("constant-factor", node.func(factor * inner), "check the constants inside.")
     for term in Add.make_args(inner) if inner.is_Add else ():
@@ -127,6 +142,9 @@ def _reductions(node: Expression) -> Iterator[Edit]:
         yield Edit("wrong-axis", FlatTotal(inner), f"Row sums are applied to columns. {_AXIS}")
         advice = "You average over the classes, where the formula adds them up."
         yield Edit("extra-mean", RowMean(inner), advice)
+    if node.func == RowMax:
+        advice = "You subtract the largest score of each column. Take that of each row."
+        yield Edit("wrong-axis", ColumnMax(*node.args), advice)
     if node.func == Mean:
         (inner,) = node.args
         advice = "Your result is the sum over the examples. The loss is their mean."
@@ -141,6 +159,9 @@ def _reductions(node: Expression) -> Iterator[Edit]:
 
 
 def _branches(node: Expression) -> Iterator[Edit]:
+    if isinstance(node, (sympy.Max, sympy.Min)):
+        other = sympy.Min if isinstance(node, sympy.Max) else sympy.Max
+        yield Edit("wrong-branch", other(*node.args), "max and min have changed places.")
     if not isinstance(node, Piecewise) or len(node.args) != 2:
         return
     (first, test), (second, _) = node.args

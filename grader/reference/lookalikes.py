@@ -39,9 +39,19 @@ PROBABILITY = {"the slope with respect to z rather than y_pred": "y_pred - y_tru
 
 # Other right ways to write a function. Slips in these are looked for as well.
 SPELLINGS = {
-    "tanh": ("2/(1 + exp(-2*z)) - 1", "(exp(2*z) - 1)/(exp(2*z) + 1)"),
-    "tanh_derivative": ("1/cosh(z)**2", "4/(exp(z) + exp(-z))**2"),
+    "tanh": (
+        "(exp(z) - exp(-z))/(exp(z) + exp(-z))",
+        "2/(1 + exp(-2*z)) - 1",
+        "(exp(2*z) - 1)/(exp(2*z) + 1)",
+    ),
+    "leaky_relu": ("Max(z, alpha*z)",),
     "softplus": ("Max(z, 0) + log(1 + exp(-Abs(z)))",),
-    "softplus_derivative": ("1/(1 + exp(-z))",),
-    "binary_cross_entropy_derivative": ("(y_pred - y_true)/(y_pred*(1 - y_pred))",),
+    "softmax": ("exp(z - RowMax(z))/Total(exp(z - RowMax(z)))",),
+    "tanh_derivative": ("1/cosh(z)**2", "4/(exp(z) + exp(-z))**2"),
+    "softplus_derivative": ("exp(z)/(1 + exp(z))", "1/(1 + exp(-z))"),
+    "mse_derivative": ("-2*(y_true - y_pred)", "2*(y_pred - y_true)"),
+    "binary_cross_entropy_derivative": (
+        "-y_true/y_pred + (1 - y_true)/(1 - y_pred)",
+        "(y_pred - y_true)/(y_pred*(1 - y_pred))",
+    ),
 }

@@ -6,12 +6,13 @@ from typing import Any
 import sympy
 from sympy.printing.latex import LatexPrinter
 from sympy.printing.mathml import MathMLPresentationPrinter
+from sympy.printing.str import StrPrinter
 
 from grader.course.formulas import Formula
 from grader.reference import symbolic
 from grader.reference.symbolic import Expression
 
-_WORDS = {"Total": "sum", "Mean": "mean"}
+_WORDS = {"Total": "sum", "Mean": "mean", "RowMax": "max", "log": "ln", "Abs": "abs"}
 
 
 def definition(formula: Formula) -> tuple[str, str]:
@@ -46,14 +47,50 @@ def mathml(expression: Expression, tail: str = "") -> str:
     return f'<math displaystyle="true"><mrow>{body}{tail}</mrow></math>'
 
 
-class _Latex(LatexPrinter):  # type: ignore[misc]
+def plain(expression: Expression) -> str:
+    return (
+        str(_Plain().doprint(expression))
+        .replace("**", "^")
+        .replace("Max", "max")
+        .replace("Min", "min")
+    )
+
+
+class _AsWrittenByHand:
+    """Positive terms go first, as in y_true - y_pred, and z goes on the left of a comparison."""
+
+    def _as_ordered_terms(self, total: Expression, order: str | None = None) -> list[Expression]:
+        return sorted(
+            total.as_ordered_terms(), key=lambda t: (t.could_extract_minus_sign(), not t.is_Number)
+        )
+
+    def _print_Relational(self, test: Expression) -> Any:
+        turned = test.reversed if test.rhs.has(symbolic.z) else test
+        return super()._print_Relational(turned)  # type: ignore[misc]
+
+
+class _Plain(_AsWrittenByHand, StrPrinter):  # type: ignore[misc]
+    def _print_Function(self, call: Expression) -> str:
+        name = call.func.__name__
+        return f"{_WORDS.get(name, name)}({self.stringify(call.args, ', ')})"
+
+    def _print_exp(self, power: Expression) -> str:
+        exponent = self._print(power.args[0])
+        return f"e^{exponent}" if power.args[0].is_Atom else f"e^({exponent})"
+
+    def _print_Piecewise(self, cases: Expression) -> str:
+        *tested, (last, _) = [tuple(map(self._print, case)) for case in cases.args]
+        return ", ".join([*(f"{value} where {test}" for value, test in tested), f"else {last}"])
+
+
+class _Latex(_AsWrittenByHand, LatexPrinter):  # type: ignore[misc]
     def _print_AppliedUndef(self, call: Expression, exp: str | None = None) -> str:
         name = _WORDS.get(call.name, call.name).replace("_", r"\_")
         inside = ", ".join(map(self._print, call.args))
         return rf"\operatorname{{{name}}}\left({inside}\right)" + (f"^{{{exp}}}" if exp else "")
 
 
-class _MathML(MathMLPresentationPrinter):  # type: ignore[misc]
+class _MathML(_AsWrittenByHand, MathMLPresentationPrinter):  # type: ignore[misc]
     def _element(self, tag: str, *children: Any, **attributes: str) -> Any:
         element = self.dom.createElement(tag)
         for name, value in attributes.items():

@@ -19,11 +19,14 @@ Total, Mean = sympy.Function("Total"), sympy.Function("Mean")
 _OTHER_SIDE = {"<": "<=", "<=": "<", ">": ">=", ">=": ">"}
 
 
+def parse_as_written(text: str, formula: Formula) -> Expression:
+    names = {name: sympy.Symbol(name, real=True) for name in formula.arguments}
+    return sympy.parse_expr(text, names | {"Total": Total, "Mean": Mean})
+
+
 def parse(text: str, formula: Formula) -> Expression:
-    names = {name: sympy.Symbol(name, real=True) for name in (*formula.arguments, "z_i", "same")}
-    parsed = sympy.parse_expr(text, names | {"Total": Total, "Mean": Mean})
     # diff would give these a made-up slope at the kink.
-    return parsed.replace(
+    return parse_as_written(text, formula).replace(
         lambda node: isinstance(node, (sympy.Max, sympy.Min, sympy.Abs)),
         lambda node: node.rewrite(sympy.Piecewise),
     )
