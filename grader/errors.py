@@ -11,6 +11,10 @@ class Unreadable(KitError):
     """A submission that cannot be graded at all. It gets no score, not a zero."""
 
 
+class Unconfined(KitError):
+    """Student code was to be confined, and this system cannot do that."""
+
+
 class GraderFault(KitError):
     """Something went wrong on the grader's side, so no score can be trusted."""
 

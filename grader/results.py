@@ -1,6 +1,6 @@
 """The one result that every reporter renders. It holds nothing hidden."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 SCHEMA = 1
@@ -31,6 +31,11 @@ class ExerciseResult:
     categories: dict[str, bool] = field(default_factory=dict)
     output: str = ""
     curve: Curve | None = None
+
+    def out_of(self, points: float) -> "ExerciseResult":
+        """The same share of other points, as when a notebook's cell sets them."""
+        score = min(round(self.score / self.max_score * points, 6), points)
+        return replace(self, score=points if self.status == "passed" else score, max_score=points)
 
     def add(self, sentence: str) -> None:
         """Add a paragraph to the message."""

@@ -11,7 +11,9 @@ from grader.course.settings import Course
 from grader.errors import KitError
 from grader.storage import write_whole
 
-_REGION = re.compile(r"^( *)### BEGIN SOLUTION\n.*?^ *### END SOLUTION\n", re.MULTILINE | re.DOTALL)
+SOLUTION_REGION = re.compile(
+    r"^( *)### BEGIN SOLUTION\n.*?^ *### END SOLUTION\n", re.MULTILINE | re.DOTALL
+)
 _HEADER = "# Yours to edit: `grade init` never replaces a file that you have changed. ({})\n"
 
 
@@ -36,8 +38,10 @@ def parts(module: str) -> tuple[str, dict[str, str]]:
 
 
 def without_solution(source: str) -> str:
-    stub = _REGION.sub(r"\1# YOUR CODE HERE\n\1raise NotImplementedError()\n", source)
-    nested = any(region[0].count("BEGIN SOLUTION") > 1 for region in _REGION.finditer(source))
+    stub = SOLUTION_REGION.sub(r"\1# YOUR CODE HERE\n\1raise NotImplementedError()\n", source)
+    nested = any(
+        region[0].count("BEGIN SOLUTION") > 1 for region in SOLUTION_REGION.finditer(source)
+    )
     if nested or re.search("(BEGIN|END) SOLUTION", stub):
         raise KitError(f"Unbalanced solution markers in: {source.splitlines()[0]}")
     return stub
@@ -47,7 +51,7 @@ def solution_of(name: str, functions: dict[str, str]) -> str:
     module = EXERCISES[name].section.module
     if name not in functions:
         raise KitError(f"solutions/{module}.py has no function called {name}.")
-    if paths.IS_WHOLE_KIT and not _REGION.search(functions[name]):
+    if paths.IS_WHOLE_KIT and not SOLUTION_REGION.search(functions[name]):
         raise KitError(f"{name} in solutions/{module}.py has no marked solution to cut out.")
     return functions[name]
 

@@ -1,5 +1,194 @@
-"""Commands."""
+"""`grade class` and `grade autograde`."""
+
+import importlib.util
+import itertools
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
 
 import click
 
-COMMANDS: tuple[click.Command, ...] = ()
+from grader.cli import common
+from grader.course.paths import IS_WHOLE_KIT
+from grader.errors import KitError, Unconfined, Unreadable
+from grader.text import points, printable
+
+T = TypeVar("T")
+# How many students go into one transaction of the gradebook.
+_BATCH = 50
+
+
+@click.command("class", hidden=not IS_WHOLE_KIT)
+@click.argument("submissions", type=common.PATH)
+@click.option("--output", type=common.PATH, metavar="DIR", required=True, help="For the results.")
+@click.option(
+    "--gradebook",
+    type=common.PATH,
+    metavar="FILE",
+    help="A Canvas export or Moodle worksheet. A filled copy is written to DIR/gradebook.csv.",
+)
+@click.option("--column", metavar="NAME", help="The assignment's title or id in a Canvas export.")
+@click.option("--seed", type=int, metavar="N", help="By default fresh, then kept in DIR.")
+@common.jobs_option
+@common.unconfined_option
+@common.course_option
+def grade_class(
+    submissions: Path,
+    output: Path,
+    gradebook: Path | None,
+    column: str | None,
+    seed: int | None,
+    jobs: int | None,
+    unconfined: bool,
+) -> None:
+    """Grade every submission in a folder or an LMS download.
+
+    Stop it at any time. Run again, it grades only what is new or has changed.
+    """
+    common.require_instructor_kit()
+    from grader.classroom import pool, summary
+    from grader.classroom.gradebook import open_gradebook
+    from grader.classroom.intake import find_students
+    from grader.classroom.store import Store, grade_student, rules_digest
+
+    course, store = common.course(), Store(output)
+    if output.resolve() == submissions.resolve():
+        raise KitError("--output must be another folder than the submissions.")
+    if gradebook and gradebook.resolve() == (output / "gradebook.csv").resolve():
+        raise KitError(f"{gradebook} is where the filled copy goes. Move your own elsewhere.")
+    students, notes = find_students(submissions, output)
+    sheet = open_gradebook(gradebook, column, course.title) if gradebook else None
+    marking = pool.Marking(course, store.open(seed), unconfined)
+    task = partial(grade_student, store, marking, rules_digest(marking))
+    try:
+        with (
+            _offering_unconfined(),
+            pool.workers(min(jobs or pool.cores(), len(students)), unconfined) as workers,
+        ):
+            finished = {
+                o.student: o for o in _progress(workers.each(task, students), len(students))
+            }
+        outcomes = [finished[student] for student in students]
+        store.write("grades.csv", summary.grades_csv(outcomes, course))
+        if sheet:
+            shares = [o.score if o.score is None else o.score / course.max_score for o in outcomes]
+            filled = sheet.fill(list(zip(students, shares, strict=True)))
+            store.write("gradebook.csv", filled.content)
+            notes = [*notes, *filled.problems]
+        store.write("index.html", summary.index_html(outcomes, course, notes))
+    finally:
+        store.close()
+    ungraded = {o.student.name: o.notes[0] for o in outcomes if o.score is None}
+    for note in notes:
+        click.echo(f"Note: {note}")
+    kept = sum(outcome.was_kept for outcome in outcomes)
+    _sum_up([o.score for o in outcomes if o.score is not None], ungraded, kept)
+    if sheet:
+        click.echo(f"{filled.filled} marks under '{filled.column}' in {output / 'gradebook.csv'}")
+    click.echo(f"Marks: {output / 'grades.csv'}\nOverview: {output / 'index.html'}")
+    raise click.exceptions.Exit(bool(ungraded))
+
+
+@click.command(hidden=not IS_WHOLE_KIT)
+@click.argument("root", metavar="COURSE", type=common.PATH)
+@click.option("--assignment", metavar="NAME", help="Needed if the course sets the kit twice.")
+@click.option("--student", "chosen", multiple=True, metavar="ID", help="Only these. Repeatable.")
+@common.seed_option
+@common.jobs_option
+@common.unconfined_option
+@common.course_option
+def autograde(
+    root: Path,
+    assignment: str | None,
+    chosen: tuple[str, ...],
+    seed: int | None,
+    jobs: int | None,
+    unconfined: bool,
+) -> None:
+    """Do the job of `nbgrader autograde` for this assignment, confined and in parallel."""
+    common.require_instructor_kit()
+    if importlib.util.find_spec("nbgrader") is None:
+        raise KitError(
+            "This needs nbgrader. Install the extra activation-kit[nbgrader]:"
+            ' in the kit\'s folder, run pip install ".[nbgrader]"'
+        )
+    if not root.is_dir():
+        raise KitError(f"{printable(str(root))} is not a folder.")
+    from grader.classroom import autograde as files
+    from grader.classroom import pool
+    from grader.course.settings import fresh_seed
+
+    root = root.resolve()
+    course = common.course(root)
+    scores: list[float] = []
+    ungraded = {}
+    with _offering_unconfined(), pool.workers(jobs, unconfined) as workers:
+        from grader.classroom.graded_notebook import released
+        from grader.classroom.nbgrader_course import open_course
+
+        with open_course(root, assignment) as nbgrader:
+            layout, students, timestamps = nbgrader.layout(), nbgrader.students(), {}
+            if not students or not set(chosen) <= set(students):
+                whose = f" from {printable(min(set(chosen) - set(students)))}" if chosen else ""
+                raise KitError(f"No submission{whose} of {nbgrader.name}. Run `nbgrader collect`.")
+            for student in chosen or students:
+                try:
+                    timestamps[student] = nbgrader.admit(student)
+                except Unreadable as error:
+                    ungraded[printable(student)] = str(error)
+            seed = fresh_seed() if seed is None else seed
+            marking = pool.Marking(released(layout.release).course(course), seed, unconfined)
+            todo = [(student, nbgrader.path("submitted", student)) for student in timestamps]
+            files.clear(layout.staging)
+            layout.staging.mkdir(parents=True)
+            try:
+                done = _progress(
+                    workers.each(partial(files.stage, layout, marking), todo), len(todo)
+                )
+                while batch := list(itertools.islice(done, _BATCH)):
+                    marked = [each for each in batch if isinstance(each, files.Marked)]
+                    ungraded |= {
+                        printable(e.student): e.cause
+                        for e in batch
+                        if isinstance(e, files.NotGraded)
+                    }
+                    # nbgrader takes a folder in autograded/ to mean that its marks are recorded.
+                    nbgrader.record(marked, timestamps)
+                    for each in marked:
+                        files.publish(each, nbgrader.path("autograded", each.student))
+                        scores.append(sum(score or 0 for score in each.scores.values()))
+            finally:
+                files.clear(layout.staging)
+    _sum_up(scores, ungraded)
+    click.echo(f"Next, in {root}: nbgrader generate_feedback {nbgrader.name}")
+    raise click.exceptions.Exit(bool(ungraded))
+
+
+@contextmanager
+def _offering_unconfined() -> Iterator[None]:
+    try:
+        yield
+    except Unconfined as error:
+        raise KitError(f"{error} To trust the submissions instead, add --unconfined.") from error
+
+
+def _progress(results: Iterable[T], count: int) -> Iterator[T]:
+    is_hidden = not sys.stderr.isatty()
+    with click.progressbar(
+        results, count, "Grading", hidden=is_hidden, show_pos=True, file=sys.stderr
+    ) as bar:
+        yield from bar
+
+
+def _sum_up(scores: list[float], ungraded: dict[str, str], kept: int = 0) -> None:
+    for student, cause in sorted(ungraded.items()):
+        click.echo(f"Not graded: {student}: {cause}")
+    unchanged = f" ({kept} unchanged)" if kept else ""
+    mean = f" Mean score {points(sum(scores) / len(scores))}." if scores else ""
+    click.echo(f"Graded {len(scores)} of {len(scores) + len(ungraded)}{unchanged}.{mean}")
+
+
+COMMANDS = (grade_class, autograde)

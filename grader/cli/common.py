@@ -75,11 +75,12 @@ def course_option(command: F) -> F:
     )(command)
 
 
-def course(default: Path | None = None) -> "Course":
+def course(released_into: Path | None = None) -> "Course":
     """The course named by --course, before or after the subcommand."""
-    from grader.course.settings import load_course
+    from grader.course.settings import load_course, load_course_in
 
-    return load_course(click.get_current_context().meta.get("course", default))
+    path = click.get_current_context().meta.get("course")
+    return load_course_in(released_into) if released_into and not path else load_course(path)
 
 
 seed_option = click.option(

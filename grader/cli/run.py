@@ -18,6 +18,7 @@ _FORMATS = ("text", "json", "junit", "markdown", "html", "gradescope")
 @click.option("--output", type=common.PATH, metavar="FILE", help="Write the report to a file.")
 @click.option("--fail-under", type=float, metavar="N", help="Exit with 1 below this many points.")
 @click.option("--watch", is_flag=True, help="Grade again at every save, until Ctrl-C.")
+@click.option("--confined", is_flag=True, help="Refuse to grade if the code cannot be confined.")
 @common.seed_option
 @common.course_option
 def run(
@@ -27,16 +28,18 @@ def run(
     output: Path | None,
     fail_under: float | None,
     watch: bool,
+    confined: bool,
     seed: int | None,
 ) -> None:
     """Grade a folder, a .py file, a notebook or a zip."""
+    from grader.sandbox import limits
     from grader.sandbox.launcher import Launcher
 
     if output and output.suffix.lower() in (".py", ".ipynb", ".zip"):
         raise KitError("--output would write a report over code. Name another kind of file.")
     try:
         # First of all, so that the child's NumPy loads while this process loads its own.
-        with Launcher() as launcher:
+        with Launcher(limits.can_keep_secrets if confined else limits.is_separate) as launcher:
             from grader.submissions.reader import read_path
 
             course = common.course()

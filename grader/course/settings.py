@@ -1,6 +1,7 @@
 """An instructor's version of the assignment: title, points, exercises left out, time limits."""
 
 import math
+import os
 import tomllib
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -32,6 +33,10 @@ class Course(NamedTuple):
         return [EXERCISES[name] for name in self.points]
 
     @property
+    def max_score(self) -> float:
+        return round(sum(self.points.values()), 6)
+
+    @property
     def sections(self) -> list[Section]:
         return list(dict.fromkeys(exercise.section for exercise in self.exercises))
 
@@ -48,6 +53,11 @@ class Course(NamedTuple):
         return [e for e in self.exercises if not ids or e.id in ids or e.section.id in ids]
 
 
+def fresh_seed() -> int:
+    """For the hidden inputs. It fits in the 53 bits that any JSON reader keeps."""
+    return int.from_bytes(os.urandom(6))
+
+
 def load_course(path: Path | None = None) -> Course:
     """Read a course file; by default the one that this copy of the kit was released with."""
     if path is None and not RELEASED_COURSE.is_file():
@@ -61,6 +71,11 @@ def load_course(path: Path | None = None) -> Course:
         raise KitError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, KitError) as error:
         raise KitError(f"{path}: {error}") from error
+
+
+def load_course_in(folder: Path) -> Course:
+    """The course file that a release left in an nbgrader course, if it is there."""
+    return load_course(folder / "course.toml" if (folder / "course.toml").is_file() else None)
 
 
 def parse_course(text: str) -> Course:

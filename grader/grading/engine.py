@@ -1,13 +1,12 @@
 """The one grading path: a submission in, a report out."""
 
-import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from grader.course.exercises import EXERCISES, Exercise
-from grader.course.settings import Course
+from grader.course.settings import Course, fresh_seed
 from grader.grading import feedback
 from grader.grading.suite import Suite
 from grader.grading.trial import Trial
@@ -16,10 +15,6 @@ from grader.sandbox.launcher import Launcher
 from grader.sandbox.session import Session, Stopped
 from grader.submissions.reader import Submission
 from grader.text import listing, printable_lines
-
-
-def fresh_seed() -> int:
-    return secrets.randbits(63)
 
 
 class Grader:
@@ -38,14 +33,16 @@ class Grader:
         limits = (self.course.call_seconds, self.course.submission_seconds)
         return Session(self.launcher, submission.program, *limits)
 
-    def grade(self, submission: Submission, exercises: Sequence[Exercise] = ()) -> Report:
+    def grade(
+        self, submission: Submission, exercises: Sequence[Exercise] = (), explain: bool = True
+    ) -> Report:
         exercises = exercises or self.course.exercises
         with self.open(submission) as session, np.errstate(all="ignore"):
             with suppress(Stopped):
                 session.load()
             notes = submission.notes + feedback.notes_on_loading(session, submission)
             output = printable_lines(session.output)
-            results = _Sitting(self, submission, session).mark(exercises)
+            results = _Sitting(self, submission, session).mark(exercises, explain)
         sections = [
             SectionResult(s.id, s.title, [results[e.id] for e in exercises if e.section == s])
             for s in dict.fromkeys(exercise.section for exercise in exercises)
@@ -74,7 +71,7 @@ class _Sitting:
         self._faulty: list[str] = []
         self._credited: set[str] = set()
 
-    def mark(self, exercises: Sequence[Exercise]) -> dict[str, ExerciseResult]:
+    def mark(self, exercises: Sequence[Exercise], explain: bool) -> dict[str, ExerciseResult]:
         asked = {exercise.id for exercise in exercises}
         needed = asked.union(*(exercise.needs for exercise in exercises))
         in_order = [exercise for name, exercise in EXERCISES.items() if name in needed]
@@ -82,7 +79,11 @@ class _Sitting:
         for exercise in in_order:
             trial = self._run(self._first_trial(exercise), secret=False)
             if exercise.id in asked:
-                results[exercise.id] = self._explain(exercise, trial)
+                worth = self._grader.course.points[exercise.id]
+                result = results[exercise.id] = ExerciseResult(exercise.id, "failed", 0.0, worth)
+                if trial.is_faulty and explain:
+                    trial.attach(self._session, self._grader.seed)
+                    feedback.explain(result, trial, self._session, self._submission)
         for exercise in in_order:
             trial = self._run(self._trials[exercise.id], secret=True)
             if exercise.id in asked:
@@ -114,13 +115,6 @@ class _Sitting:
             self._faulty.append(exercise.id)
         self._trials[exercise.id] = trial
         return trial
-
-    def _explain(self, exercise: Exercise, trial: Trial) -> ExerciseResult:
-        result = ExerciseResult(exercise.id, "failed", 0.0, self._grader.course.points[exercise.id])
-        if trial.is_faulty:
-            trial.attach(self._session, self._grader.seed)
-            feedback.explain(result, trial, self._session, self._submission)
-        return result
 
     def _conclude(self, result: ExerciseResult, trial: Trial) -> None:
         result.score = round(trial.share * result.max_score, 6)

@@ -40,7 +40,7 @@ def best_match(answer: Answer) -> tuple[str, str] | None:
     if all(shape is None for shape in shapes):
         return None
     given = np.concatenate([result for result in results if result is not None], axis=None)
-    group = _mutant_table(exercise.id).get(shapes)
+    group = mutant_table(exercise.id).get(shapes)
     # A student's own guard moves a cross-entropy by up to 0.1%, in a wrong answer too.
     slack = 3e-3 if exercise.formula and exercise.formula.takes_probabilities else 2e-6
     if group and (match := _first_match(group, given, slack, scaled=False)):
@@ -99,7 +99,7 @@ def _first_match(group: Group, given: Array, slack: float, scaled: bool) -> tupl
 
 
 @on_disk
-def _mutant_table(name: str) -> dict[Shapes, Group]:
+def mutant_table(name: str) -> dict[Shapes, Group]:
     from grader.reference.mutants import mutants, try_evaluate
 
     exercise = EXERCISES[name]

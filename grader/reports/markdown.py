@@ -7,23 +7,23 @@ from grader.results import Report
 
 
 def render(report: Report) -> str:
-    lines = [f"## {_escaped(report.title)}: {out_of(report)}", ""]
+    lines = [f"## {escaped(report.title)}: {out_of(report)}", ""]
     lines += ["| Section | Score | State |", "|---|--:|---|"]
     lines += [f"| {s.title} | {out_of(s)} | {summary(s.exercises)} |" for s in report.sections]
     for exercise in filter(is_worth_telling, report.exercises):
         names = "".join(f" `{mistake}`" for mistake in exercise.mistakes)
         lines += ["", f"### `{exercise.id}`: {out_of(exercise)}{names}", ""]
-        lines += _verbatim(f"{exercise.location}\n{exercise.message}".strip())
+        lines += verbatim(f"{exercise.location}\n{exercise.message}".strip())
     if report.notes:
-        lines += ["", "### Notes", "", *_verbatim("\n".join(report.notes))]
+        lines += ["", "### Notes", "", *verbatim("\n".join(report.notes))]
     return "\n".join([*lines, "", basis(report), ""])
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|&#~$!@]", r"\\\g<0>", text)
 
 
-def _verbatim(text: str) -> list[str]:
+def verbatim(text: str) -> list[str]:
     """Only in a code block does nothing become a link, a mention or an image."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return [f"{fence}text", text, fence]

@@ -15,14 +15,36 @@ _OUTPUT_LINES = 5
 
 
 def render(report: Report) -> str:
+    heading = [style(report.title, bold=True), *wrap(f"Graded {report.submission}")]
+    return _page(heading, filter(is_worth_telling, report.exercises), report)
+
+
+def render_change(earlier: Report | None, report: Report) -> str:
+    """What a save changed, and feedback on only that and on the exercise to do next."""
+    before = {e.id: (e.score, e.message) for e in (earlier or report).exercises}
+    changed = [e for e in report.exercises if (e.score, e.message) != before[e.id]]
+    heading = [
+        f"Changed: {e.id}, {points(before[e.id][0])} -> {out_of(e)}, {e.status.replace('_', ' ')}"
+        for e in changed
+    ]
+    in_hand = [e for e in report.exercises if e in changed or e is report.next_exercise]
+    unchanged = "No score changed." if earlier else style(report.title, bold=True)
+    return _page(heading or [unchanged], filter(is_worth_telling, in_hand), report)
+
+
+def _page(heading: list[str], exercises: Iterable[ExerciseResult], report: Report) -> str:
     blocks = [
-        [style(report.title, bold=True), *wrap(f"Graded {report.submission}")],
-        *(details(exercise) for exercise in report.exercises if is_worth_telling(exercise)),
-        [line for note in report.notes for line in wrap(note, "Note: ", "      ")],
+        heading,
+        *map(details, exercises),
+        notes(report),
         _table(report),
         [*wrap(next_step(report)), *(style(line, dim=True) for line in wrap(basis(report)))],
     ]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def notes(report: Report) -> list[str]:
+    return [line for note in report.notes for line in wrap(note, "Note: ", "      ")]
 
 
 def wrap(text: str, first: str = "", rest: str | None = None) -> list[str]:

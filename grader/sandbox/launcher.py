@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
 from grader.errors import GraderFault
-from grader.sandbox import scratch
+from grader.sandbox import limits, scratch
 from grader.sandbox.readable import library_folders
 
 # Run as: MODE SCRATCH KIT_PARENT LIBRARY...  The kit's parent leaves the path once it is imported.
@@ -47,7 +47,11 @@ class Process(NamedTuple):
 class Launcher:
     """A source of children, one at a time. Forks on Linux, where that is safe with NumPy loaded."""
 
-    def __init__(self, fork: bool | None = None) -> None:
+    def __init__(
+        self, accepts: Callable[[list[str]], bool] = limits.is_separate, fork: bool | None = None
+    ) -> None:
+        # No student code is sent to a child whose confinement this turns down.
+        self.accepts = accepts
         self.scratch = tempfile.mkdtemp(prefix="activation-kit-")
         self._template: subprocess.Popen[bytes] | None = None
         if sys.platform == "linux" and hasattr(os, "fork") if fork is None else fork:

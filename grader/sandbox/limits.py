@@ -15,6 +15,15 @@ FILES = "Landlock"
 SYSTEM_CALLS = "seccomp"
 
 
+def is_separate(achieved: list[str]) -> bool:
+    return PROCESS in achieved
+
+
+def can_keep_secrets(achieved: list[str]) -> bool:
+    """Another user is enough where the caller has closed the secrets' folders to other users."""
+    return is_confined(achieved) or USER in achieved
+
+
 def is_confined(achieved: list[str]) -> bool:
     return FILES in achieved and SYSTEM_CALLS in achieved
 

@@ -6,7 +6,8 @@ import signal
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
-from grader.errors import GraderFault
+from grader.errors import GraderFault, Unconfined
+from grader.sandbox import limits
 from grader.sandbox.launcher import Launcher, Process
 from grader.sandbox.program import Call, Program
 from grader.sandbox.watchdog import Watchdog
@@ -113,6 +114,12 @@ class Session:
         except (EOFError, Malformed) as error:
             self._end_child()
             raise GraderFault("The process for student code did not start.") from error
+        if not self._launcher.accepts(self.confinement):
+            self._end_child()
+            raise Unconfined(
+                f"Student code cannot be confined here. {limits.describe(self.confinement)}"
+                " That takes Linux 5.13 or later with Landlock, and libseccomp."
+            )
 
     def _end_child(self) -> int:
         if self._process is None:

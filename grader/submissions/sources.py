@@ -5,6 +5,7 @@ import re
 import tokenize
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import Any
 
 from grader.course.exercises import EXERCISES
 from grader.errors import Unreadable
@@ -32,9 +33,13 @@ class SourceFile:
         self.copy = int(mark[1] or mark[2] or mark[3] or 1) if mark else 0
 
     @cached_property
+    def cells(self) -> list[dict[str, Any]]:
+        return read_cells(self.name, self.content)
+
+    @cached_property
     def chunks(self) -> tuple[Chunk, ...]:
         if self.is_notebook:
-            chunks, self.notes = code_chunks(self.path.name, read_cells(self.name, self.content))
+            chunks, self.notes = code_chunks(self.path.name, self.cells)
         else:
             chunks = [Chunk(printable(self.path.name), self._decode())]
         if sum(len(chunk.text) for chunk in chunks) > MAX_CODE_CHARACTERS:

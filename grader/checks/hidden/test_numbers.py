@@ -55,6 +55,12 @@ def _loss_key(label: float) -> tuple[float, Rivals]:
     ]
 
 
+def numeric_keys() -> list[tuple[str, float]]:
+    """For the audit, which makes sure that none is released."""
+    sigmoids = [("q1", _sigmoid_key(z)[0]) for z in _Q1_INPUTS]
+    return sigmoids + [(question, _loss_key(label)[0]) for question, label in _LABELS.items()]
+
+
 def _judge(said: str, given: float, right: float, rivals: Rivals) -> None:
     if abs(given - right) <= _WITHIN:
         return

@@ -13,13 +13,14 @@ def _both_signs(*sizes: float) -> list[float]:
 
 
 # Round numbers come first, because the first failure is the one that is shown. The rest are dense,
-# and reach further than any seed does, so that no verdict turns on the seed.
+# and reach further than any seed does, so that no verdict turns on the seed. The inputs of
+# Q1 to Q3 are left out, since a counterexample would give their keys away.
 _NUMBERS = Numbers(
-    few=np.array([-2.0, 0.5, 3.0, -0.7, 1.3, 0.1]),
-    integers=np.array([-2, 3, 0, -1, 1, 7]),
+    few=np.array([-1.5, 0.5, 3.0, -0.7, 1.3, 0.1]),
+    integers=np.array([-3, 4, 0, -1, 1, 7]),
     many=np.array(
         [
-            *_both_signs(2, 1, 0.5, 3),
+            *_both_signs(1, 0.5, 3, 1.9),
             0,
             *_both_signs(0.1, 1.5, 0.25, 4, 5, 10, 6, 7, 8, 9, 0.75, 2.5, 0.01, 0.001),
             *_both_signs(0.05, 0.37, 0.93, 1.17, 1.83, 3.41, 4.59, 5.63, 7.37, 9.71, 1e-4, 1e-6),
@@ -32,7 +33,7 @@ _NUMBERS = Numbers(
         + _both_signs(360, 400, 600, 700, 709.9, 720, 744),
         float,
     ),
-    probabilities=np.array([80, 30, 60, 10, 75, 20, 99, 1, 50, 45, 90] * 2) / 100,
+    probabilities=np.array([80, 30, 60, 15, 75, 20, 99, 1, 50, 45, 85] * 2) / 100,
     fractions=(0.75, 0.0, 1.0),
 )
 

@@ -161,9 +161,9 @@ def test_dead_units_of_other_batches(answer: Answer) -> None:
 
 @checks("logit_gradients", category="values")
 def test_logit_gradients(answer: Answer) -> None:
-    mse = [-0.184956086460, -0.105754185569, 0.086068234392]
-    cross_entropy = [-0.880797077978, -0.268941421370, 0.952574126822]
-    behaviour.has_logit_slopes(answer, array([-2.0, 1, 3]), array([1.0, 1, 0]), mse, cross_entropy)
+    mse = [-0.243876664855, -0.105754185569, 0.086068234392]
+    cross_entropy = [-0.817574476194, -0.268941421370, 0.952574126822]
+    behaviour.has_logit_slopes(answer, array([-1.5, 1, 3]), array([1.0, 1, 0]), mse, cross_entropy)
     mse = [-0.000670250498, 0.000670250498, 0.25]
     cross_entropy = [-0.999664649870, 0.999664649870, 0.5]
     behaviour.has_logit_slopes(answer, array([-8.0, 8, 0]), array([1.0, 0, 0]), mse, cross_entropy)
@@ -171,9 +171,9 @@ def test_logit_gradients(answer: Answer) -> None:
 
 @checks("logit_gradients", category="inputs")
 def test_logit_gradients_of_other_inputs(answer: Answer) -> None:
-    behaviour.has_logit_slopes(answer, 2.0, 0.0, 0.184956086460, 0.880797077978)
-    mse, cross_entropy = [-0.184956086460, 0.287469680914], [-0.880797077978, 0.731058578630]
-    behaviour.has_logit_slopes(answer, array([-2, 1]), array([1, 0]), mse, cross_entropy)
+    behaviour.has_logit_slopes(answer, 1.5, 0.0, 0.243876664855, 0.817574476194)
+    mse, cross_entropy = [-0.086068234392, 0.287469680914], [-0.952574126822, 0.731058578630]
+    behaviour.has_logit_slopes(answer, array([-3, 1]), array([1, 0]), mse, cross_entropy)
 
 
 @checks("logit_gradients", category="stability")

@@ -1,0 +1,127 @@
+"""Everything that a course needs, built in memory as {relative path: content}."""
+
+import importlib.metadata
+import io
+import json
+import zipfile
+from pathlib import Path
+from string import Template
+
+from grader.authoring.notebook import notebook_text
+from grader.authoring.stubs import stub_files
+from grader.course.exercises import NOTEBOOK
+from grader.course.paths import PACKAGE
+from grader.course.settings import Course
+from grader.reports.markdown import escaped
+
+Files = dict[str, bytes]
+_TEMPLATES = Path(__file__).with_name("templates")
+# An allow-list: a new folder, or a new kind of file, reaches students only by being named here.
+_FOR_STUDENTS = (
+    "*.py",
+    "authoring/__init__.py",
+    "authoring/stubs.py",
+    "checks/*.py",
+    "checks/pytest.ini",
+    "checks/practice/*.py",
+    "cli/*.py",
+    "course/*.py",
+    "grading/*.py",
+    "notebook/*.py",
+    "reference/*.py",
+    "reports/*.py",
+    "reports/templates/*.html",
+    "sandbox/*.py",
+    "study/**/*.py",
+    "study/**/*.html",
+    "study/**/*.toml",
+    "submissions/*.py",
+)
+_EXECUTABLES = ("setup.sh", "run_autograder")
+
+
+def release_files(course: Course) -> Files:
+    student = student_files(course)
+    return {
+        **_within("student", student),
+        "student.zip": _zipped(_within(NOTEBOOK, student)),
+        **_within("nbgrader", _nbgrader_files(course)),
+        "gradescope.zip": _zipped(_gradescope_files(course)),
+    }
+
+
+def student_files(course: Course) -> Files:
+    stubs = {name: text.encode() for name, text in stub_files(course).items()}
+    first = course.exercises[0]
+    readme = _filled(
+        "student_readme.md",
+        title=escaped(course.title),
+        first=first.id,
+        first_file=f"{first.section.module}.py",
+        notebook=NOTEBOOK,
+    )
+    return {
+        "README.md": readme,
+        f"{NOTEBOOK}.ipynb": notebook_text(course, solved=False).encode(),
+        **_within("exercises", stubs),
+        **_within("grader/data/exercises", stubs),
+        **_installable(course, _FOR_STUDENTS, "+student"),
+    }
+
+
+def _nbgrader_files(course: Course) -> Files:
+    # Nothing else goes into source/, since nbgrader hands out whatever is there.
+    return {
+        f"source/{NOTEBOOK}/{NOTEBOOK}.ipynb": notebook_text(course, solved=True).encode(),
+        "nbgrader_config.py": _text("nbgrader_config.py.in").encode(),
+        "course.toml": course.text.encode(),
+    }
+
+
+def _gradescope_files(course: Course) -> Files:
+    kit = _installable(course, (*_FOR_STUDENTS, "checks/hidden/**/*.*"), "")
+    return {name: _text(name).encode() for name in _EXECUTABLES} | _within("kit", kit)
+
+
+def _installable(course: Course, patterns: tuple[str, ...], version_suffix: str) -> Files:
+    about = importlib.metadata.metadata("activation-kit")
+    required = [line for line in about.get_all("Requires-Dist", []) if "extra ==" not in line]
+    pyproject = _filled(
+        "pyproject.toml.in",
+        version=about["Version"] + version_suffix,
+        python=about["Requires-Python"],
+        dependencies=json.dumps(required, indent=4),
+    )
+    paths = sorted(path for pattern in patterns for path in PACKAGE.glob(pattern))
+    package = {
+        path.relative_to(PACKAGE).as_posix(): path.read_bytes()
+        for path in paths
+        if path.suffix != ".pyc"
+    }
+    package["data/course.toml"] = course.text.encode()
+    return {"pyproject.toml": pyproject} | _within("grader", package)
+
+
+def _text(name: str) -> str:
+    """Read as text, so that a Windows checkout's line ends do not reach a shell script."""
+    return (_TEMPLATES / name).read_text(encoding="utf-8")
+
+
+def _filled(template: str, /, **values: str) -> bytes:
+    return Template(_text(template)).substitute(values).encode()
+
+
+def _within(folder: str, files: Files) -> Files:
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def _zipped(files: Files) -> bytes:
+    """With fixed dates, so that the same files always give the same zip."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name, date_time=(2020, 1, 1, 0, 0, 0))
+            member.create_system = 3
+            member.external_attr = (0o100755 if name in _EXECUTABLES else 0o100644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()

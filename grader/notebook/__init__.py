@@ -1,0 +1,91 @@
+"""What the assignment notebook calls: `check`, `hint` and `chart`.
+
+nbgrader takes a cell's last value as its score, and anything on stderr as a failure.
+"""
+
+import atexit
+import io
+import os
+from functools import cache
+from pathlib import Path
+
+from grader.course.exercises import EXERCISES
+from grader.course.paths import IS_WHOLE_KIT
+from grader.course.settings import DEFAULT_LIMITS, load_course, parse_course
+from grader.errors import GraderFault, KitError
+from grader.grading.engine import Grader
+from grader.notebook.history import as_submission
+from grader.reports import terminal
+from grader.results import Report
+from grader.sandbox.launcher import Launcher
+from grader.submissions.reader import read_path
+from grader.text import suggestion
+
+__all__ = ["chart", "check", "hint"]
+
+
+def check(name: str, points: float | None = None, **limits: float) -> float | None:
+    """Grade one exercise as `grade run` would, print the feedback, and return the points."""
+    if name not in EXERCISES:
+        raise KitError(f"No exercise is called {name!r}.{suggestion(name, EXERCISES)}")
+    grader = _grader()
+    grader.course = grader.course._replace(**DEFAULT_LIMITS | limits)
+    if os.environ.get("NBGRADER_EXECUTION") == "autograde":
+        report = _whole_notebook()
+    else:
+        report = grader.grade(as_submission(_cells_run(), name), [EXERCISES[name]])
+    result = next(exercise for exercise in report.exercises if exercise.id == name)
+    result = result.out_of(result.max_score if points is None else float(points))
+    if "was not handed in" in result.message:
+        result.message = f"Run the cell that defines {name} first."
+    notes = terminal.notes(report) if result.needs_work else []
+    print("\n".join([*terminal.details(result), *notes]))
+    return None if result.status == "pending" else result.score
+
+
+def hint(name: str, level: int = 1) -> None:
+    """Print the hints for an exercise, up to `level`."""
+    from grader.study.hints import hints_for
+
+    exercise = EXERCISES.get(name) or load_course().select([name])[0]
+    hints = hints_for(exercise)
+    for number, text in enumerate(hints[:level], start=1):
+        print("\n".join(terminal.wrap(text, f"{number}. ", "   ")))
+    if level < len(hints):
+        print(f'For more: hint("{name}", {level + 1})')
+
+
+def chart(*ids: str) -> None:
+    """Show the lecture's chart of each id. Nobody looks while nbgrader runs the notebook."""
+    if "NBGRADER_EXECUTION" in os.environ:
+        return
+    from IPython.display import Image, display
+
+    from grader.study.charts import figure
+
+    picture = io.BytesIO()
+    figure(ids, load_course()).savefig(picture, format="png")
+    display(Image(picture.getvalue(), alt=f"Chart: {', '.join(ids)}"))
+
+
+@cache
+def _grader() -> Grader:
+    launcher = Launcher()
+    atexit.register(launcher.close)
+    return Grader(parse_course(""), launcher)
+
+
+def _cells_run() -> list[str]:
+    from IPython import get_ipython
+
+    if (shell := get_ipython()) is None:
+        raise KitError("check() works in a notebook. In a terminal, use: grade run exercises/")
+    return list(shell.history_manager.input_hist_raw)
+
+
+@cache
+def _whole_notebook() -> Report:
+    """Marks are given on the saved notebook as a whole, exactly as by `grade run`."""
+    if not IS_WHOLE_KIT:
+        raise GraderFault("This is the student release. Install the whole kit to autograde.")
+    return _grader().grade(read_path(Path.cwd()))
