@@ -1,0 +1,1 @@
+"""Experiments that are run with a student's own functions."""

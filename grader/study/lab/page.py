@@ -1,0 +1,65 @@
+"""The lab's page, with its charts drawn into it."""
+
+import base64
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from grader.course.settings import Course
+from grader.reports.pages import render_page
+from grader.study.drawing import image, label, pen
+from grader.study.lab import forecasts
+from grader.study.lab.findings import Chart, Outcome
+from grader.text import listing
+
+# Small enough that the lettering can still be read at the width of a phone.
+_INCHES = (4.2, 3.5)
+_MARKS = "o*"
+
+
+def render(outcomes: Sequence[Outcome], course: Course, submission: str) -> str:
+    on_prices = [each for each in outcomes if each.experiment in forecasts.EXPERIMENTS]
+    return render_page(
+        Path(__file__).with_name("templates") / "lab.html",
+        title=course.title,
+        submission=submission,
+        summary=summary(outcomes),
+        basics=[each for each in outcomes if each.experiment not in forecasts.EXPERIMENTS],
+        on_prices=on_prices,
+        introduction=forecasts.INTRODUCTION,
+        picture=_picture,
+        alt_text=_alt_text,
+    )
+
+
+def summary(outcomes: Sequence[Outcome]) -> str:
+    done = sum(outcome.findings is not None for outcome in outcomes)
+    rest = " The page says what the others need." if done < len(outcomes) else ""
+    return f"{done} of {len(outcomes)} experiments ran.{rest}"
+
+
+def _picture(chart: Chart) -> str:
+    figure = Figure(figsize=_INCHES, layout="constrained")
+    axes, marks = figure.add_subplot(), iter(_MARKS)
+    for index, (name, (xs, ys)) in enumerate(chart.lines.items()):
+        if len(xs) == 1:
+            axes.plot(xs, ys, next(marks), color="black", markersize=9, label=name)
+        else:
+            axes.plot(xs, ys, label=name, **pen(index))
+    if chart.is_logarithmic and axes.dataLim.ymax > 0:
+        axes.set_yscale("log")
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    label(axes, chart.title, chart.across, chart.up + " (log scale)" * chart.is_logarithmic)
+    if len(chart.lines) > 1:
+        columns = 3 if sum(map(len, chart.lines)) < 20 else 2
+        figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
+    return f"data:image/svg+xml;base64,{base64.b64encode(image(figure, 'svg')).decode()}"
+
+
+def _alt_text(chart: Chart) -> str:
+    ends = {name: np.ravel(ys)[[0, -1]] for name, (_, ys) in chart.lines.items() if len(ys) > 1}
+    lines = listing(f"{name} goes from {a:.3g} to {b:.3g}" for name, (a, b) in ends.items())
+    return f"{chart.title}. A chart of {chart.up} against {chart.across}, in which {lines}."
