@@ -1,4 +1,4 @@
-"""Made-up students. Each has the solutions with some answers swapped for others' right and wrong ones."""
+"""Made-up students: the solutions, with some answers swapped for other right and wrong ones."""
 
 import json
 import random

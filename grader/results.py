@@ -1,6 +1,6 @@
 """The one result that every reporter renders. It holds nothing hidden."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 SCHEMA = 1
@@ -23,19 +23,21 @@ class Curve:
 class ExerciseResult:
     id: str
     status: Status
-    score: float
+    # The part of max_score that is earned, from 0 to 1.
+    share: float
     max_score: float
     mistakes: list[str] = field(default_factory=list)
     message: str = ""
     location: str = ""
     categories: dict[str, bool] = field(default_factory=dict)
+    # Faulty prerequisites that it calls, and is not charged for.
+    credited_for: list[str] = field(default_factory=list)
     output: str = ""
     curve: Curve | None = None
 
-    def out_of(self, points: float) -> "ExerciseResult":
-        """The same share of other points, as when a notebook's cell sets them."""
-        score = min(round(self.score / self.max_score * points, 6), points)
-        return replace(self, score=points if self.status == "passed" else score, max_score=points)
+    @property
+    def score(self) -> float:
+        return min(round(self.share * self.max_score, 6), self.max_score)
 
     def add(self, sentence: str) -> None:
         """Add a paragraph to the message."""

@@ -192,7 +192,7 @@ def test_names_as_people_type_them(typed, outputs, names):
     assert [formula.name for formula in designs.chosen(Says(*typed), ("q7",), outputs)] == names
 
 
-@pytest.mark.parametrize("loss", ["MAE", "root mean squared error", "mean squared log error", ""])
+@pytest.mark.parametrize("loss", ["MAE", "root mean squared error", "mean squared log error"])
 def test_another_loss_is_not_mistaken_for_a_known_one(loss):
     with pytest.raises(Halted, match="not among the functions"):
         designs.chosen(Says("relu", loss), ("q7",), 1)

@@ -56,7 +56,7 @@ def stubs_earn_nothing(grader: Grader) -> Iterator[str]:
     for files in (stub_files(grader.course), notebook):
         for exercise in _grade_files(grader, files).exercises:
             if exercise.status != "not_started":
-                yield f"The stub of {exercise.id} is {exercise.status}, with {exercise.score} points."
+                yield f"The stub of {exercise.id} is graded as {exercise.status}."
 
 
 def generated_files_are_current(grader: Grader) -> Iterator[str]:
@@ -67,7 +67,7 @@ def generated_files_are_current(grader: Grader) -> Iterator[str]:
         path = paths.CHECKOUT / "exercises" / name
         present = path.read_text(encoding="utf-8", errors="replace") if path.exists() else None
         if present not in (stub, whole[name]):
-            yield f"exercises/{name} is not what solutions/ generates. Delete it: run `grade init .`"
+            yield f"exercises/{name} is out of date or edited. Run `grade init .` without it."
 
 
 def every_exercise_has_hints(grader: Grader) -> Iterator[str]:
@@ -96,7 +96,7 @@ def _grade_sources(grader: Grader, sources: dict[Exercise, str]) -> Report:
         f"def {exercise.signature}:\n    return evaluate({source!r}, dict(locals()))\n"
         for exercise, source in sources.items()
     )
-    modules = {
+    modules: dict[str, tuple[Chunk, ...]] = {
         MODULES[0]: (Chunk("mutants.py", text),),
         "numeric": (Chunk("numeric.py", Path(numeric.__file__).read_text(encoding="utf-8")),),
     }

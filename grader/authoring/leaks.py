@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterator
 
 from grader.authoring.stubs import SOLUTION_REGION, solved_source
-from grader.checks.hidden.test_numbers import numeric_keys
+from grader.checks.hidden.number_keys import numeric_keys
 from grader.course.exercises import MODULES
 from grader.course.paths import HIDDEN_CHECKS
 

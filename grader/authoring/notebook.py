@@ -83,7 +83,7 @@ def _introduction(exercise: Exercise, course: Course) -> str:
     if exercise.is_derivative:
         text = "Differentiate this, with respect to $z$."
         if exercise.formula.is_loss:
-            text = r"Differentiate one example's loss, without the mean, with respect to $y_\mathrm{pred}$."
+            text = r"Leave out the mean, and differentiate with respect to $y_\mathrm{pred}$."
     return f"{heading}\n\n{text}\n\n$${typeset_formulas()[exercise.formula.name].latex}$$"
 
 

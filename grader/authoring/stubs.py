@@ -31,7 +31,9 @@ def parts(module: str) -> tuple[str, dict[str, str]]:
         functions = [node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef)]
     except SyntaxError as error:
         raise KitError(f"solutions/{module}.py, line {error.lineno}: {error.msg}.") from error
-    starts = [min(n.lineno for n in (node, *node.decorator_list)) - 1 for node in functions]
+    starts = [
+        min([node.lineno, *(d.lineno for d in node.decorator_list)]) - 1 for node in functions
+    ]
     texts = ["".join(lines[a:b]) for a, b in zip([0, *starts], [*starts, None], strict=True)]
     opening, *bodies = (text.rstrip() + "\n" for text in texts)
     return opening, {node.name: body for node, body in zip(functions, bodies, strict=True)}

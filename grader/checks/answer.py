@@ -78,11 +78,10 @@ class Answer:
         numbers = as_numbers(reply.value)
         if numbers is not None and numbers.size == 1 and self._returns_one_number(each):
             numbers = numbers.reshape(())
-        fits = numbers is not None and numbers.shape == each.expected.shape
-        if fits and numbers is not None and each.accepts(numbers).all():
+        if each.holds(numbers):
             return numbers, ""
         second = second_reading(self.exercise, each, reply, numbers, self.replies)
-        return second or (numbers if fits else None, "")
+        return second or (numbers if each.fits(numbers) else None, "")
 
     def replies(self, calls: Sequence[Call], packed: Calls | None = None) -> list[Reply]:
         replies = self._session.call(self.exercise.id, packed or Calls(calls), self._lenders)
@@ -99,7 +98,7 @@ class Answer:
 
     def _judge(self, each: Probe, reply: Reply, strict: bool) -> None:
         numbers, fragility = self.read(each, reply)
-        is_right = numbers is not None and each.accepts(numbers).all()
+        is_right = each.holds(numbers)
         if is_right and not fragility:
             return
         failure = BadReply(self.exercise.id, each.call, reply, each)

@@ -29,6 +29,8 @@ class Numbers(NamedTuple):
     probabilities: Array
     # Positions in a parameter's range, from 0 to 1.
     fractions: tuple[float, ...]
+    # How many probes to make of each kind of input. One is enough to catch memorised answers.
+    per_kind: int
 
 
 def batch(exercise: Exercise, category: str, numbers: Numbers) -> Batch:
@@ -62,13 +64,9 @@ class _Builder:
 class _Elementwise(_Builder):
     def probe(self, *args: Any, feature: Feature = "", guard: float = COARSE_GUARD) -> Probe:
         z, *given = args
-        assert self.exercise.formula
-        if self.exercise.is_derivative:
-            parameter = self.exercise.formula.parameter
-            rest = given or ([parameter.default] if parameter else [])
-            if (at_jump := values.jumps(self.exercise, z, *rest)).any():
-                moved = np.asarray(z + at_jump)
-                z = moved if isinstance(z, np.ndarray) else moved.item()
+        if self.exercise.is_derivative and (at_jump := values.jumps(self.exercise, *args)).any():
+            moved = np.asarray(z + at_jump)
+            z = moved if isinstance(z, np.ndarray) else moved.item()
         return super().probe(z, *given, feature=feature)
 
     def settings(self) -> list[float]:
@@ -89,13 +87,14 @@ class _Elementwise(_Builder):
 
     def inputs(self) -> Iterator[Probe]:
         few, integers = self.numbers.few, self.numbers.integers
-        for number in (float(few[1]), float(few[0]), 0.0, np.array(few[0]), np.array(few[1])):
-            yield self.probe(number, feature="number")
-        yield self.probe(few[1:4])
-        yield self.probe(integers[:4], feature="integers")
-        yield self.probe(integers[1:], feature="integers")
-        for shaped in (few.reshape(2, 3), few[:3].reshape(3, 1), few[1:4].reshape(1, 3)):
-            yield self.probe(shaped, feature="shape")
+        kinds: dict[Feature, tuple[Any, ...]] = {
+            "number": (float(few[1]), float(few[0]), 0.0, np.array(few[0]), np.array(few[1])),
+            "": (few[1:4],),
+            "integers": (integers[:4], integers[1:]),
+            "shape": (few.reshape(2, 3), few[:3].reshape(3, 1), few[1:4].reshape(1, 3)),
+        }
+        for feature, inputs in kinds.items():
+            yield from (self.probe(z, feature=feature) for z in inputs[: self.numbers.per_kind])
         for setting in self.settings()[:1]:
             yield self.probe(integers, setting, feature="integers")
             by_position = self.probe(few, setting, feature="keyword")
@@ -187,7 +186,7 @@ class _Binary(_Regression):
         yield self.pair()
         yield np.zeros(2), chances[3:5]
         yield np.ones(1), chances[5:6]
-        yield (self.numbers.many[:22] > 0) * 1.0, chances[:22]
+        yield (self.numbers.many[:22] > 0).astype(float), chances[:22]
         yield np.array([1.0, 0.0]), edges
         yield np.array([0.0, 1.0]), edges
 

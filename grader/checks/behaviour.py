@@ -27,9 +27,10 @@ def acts_as_nand(answer: Answer) -> None:
     for inputs in itertools.product((0, 1), repeat=2):
         z, should_fire = weights @ inputs + bias, inputs != (1, 1)
         if not (z > 0 if should_fire else z <= 0):
+            wanted = "more than 0" if should_fire else "at most 0"
             raise gate.mismatch(
                 f"gave weights {show(weights)} and bias {show(bias)}. For the input {inputs} that"
-                f" makes w·x + b = {show(z)}; expected {'more than' if should_fire else 'at most'} 0.",
+                f" makes w·x + b = {show(z)}; expected {wanted}.",
                 advice="Write one inequality for each of the four inputs, and satisfy them all.",
             )
 
@@ -49,8 +50,8 @@ def acts_as_the_stack(answer: Answer, layers: list[tuple[Any, Any]]) -> None:
                 if start.any()
                 else "Look at b first. Each layer's bias passes through all the layers after it."
             )
-            text = f"gave a layer that turns {show(start)} into {contrast(through_one, through_stack)}."
-            raise collapsed.mismatch(text, advice=advice)
+            outcome = f"{show(start)} into {contrast(through_one, through_stack)}"
+            raise collapsed.mismatch(f"gave a layer that turns {outcome}.", advice=advice)
 
 
 def passes_through(answer: Answer, xs: Array, ys: Array) -> None:

@@ -1,10 +1,11 @@
 """Reading keyed answers as students type them. What the right answers are is not known here."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from grader.checks import spelling
 from grader.checks.answer import Answer
 from grader.checks.mismatch import Mismatch, as_numbers, show, show_call
 from grader.checks.returned import NO_RETURN
@@ -24,7 +25,9 @@ def numbers(answer: Answer, count: int) -> list[float]:
     items = list(given.values()) if isinstance(given, dict) else given
     found = as_numbers([_number(item) for item in (items if isinstance(items, list) else [items])])
     if found is None or found.size != count:
-        raise _malformed(answer, given, "one number" if count == 1 else f"{count} numbers")
+        raise _malformed(
+            answer.exercise.id, given, "one number" if count == 1 else f"{count} numbers"
+        )
     return list(found.ravel().tolist())
 
 
@@ -43,7 +46,7 @@ def marks(answer: Answer) -> dict[str, bool | None]:
             dict(zip(STATEMENTS, given, strict=True)) if len(given) == len(STATEMENTS) else None
         )
     if by_letter is None or not by_letter.keys() <= set(STATEMENTS):
-        raise _malformed(answer, given, 'a dictionary with the keys "a" to "f"')
+        raise _malformed(answer.exercise.id, given, 'a dictionary with the keys "a" to "f"')
     return {letter: _mark(answer, letter, by_letter.get(letter)) for letter in STATEMENTS}
 
 
@@ -57,14 +60,37 @@ def _mark(answer: Answer, letter: str, mark: Any) -> bool | None:
     raise Mismatch(f"{answer.exercise.id}() marks ({letter}) {show(mark)}; expected True or False.")
 
 
-def pair(answer: Answer, *args: str) -> tuple[str, str]:
-    given = answer.once(*args)
+class Choice(NamedTuple):
+    """By their usual names. There are several of one kind in an answer like "this or that"."""
+
+    activations: set[str]
+    losses: set[str]
+    as_given: str
+
+
+def choice(answer: Answer, *args: str) -> Choice:
+    return read_choice(answer.exercise.id, args, answer.once(*args))
+
+
+def read_choice(name: str, args: tuple[str, ...], given: Any) -> Choice:
     match given:
         case [str(activation), str(loss)] | {"activation": str(activation), "loss": str(loss)}:
-            return activation, loss
-    raise _malformed(answer, given, "two strings, (activation, loss)", args)
+            text = f"{show_call(name, Call(args))} gave ({show(activation)}, {show(loss)})."
+        case _:
+            raise _malformed(name, given, "two strings, (activation, loss)", args)
+    activations, losses = spelling.activations(activation), spelling.losses(loss)
+    if "" not in activations | losses:
+        return Choice(activations, losses, text)
+    if "" not in spelling.activations(loss) | spelling.losses(activation):
+        raise Mismatch(text, "swapped-arguments", "Name the activation first, then the loss.")
+    unknown = (
+        f"activation called {show(activation)}"
+        if "" in activations
+        else f"loss called {show(loss)}"
+    )
+    raise Mismatch(text, advice=f"The grader knows no {unknown}. Give just its usual name.")
 
 
-def _malformed(answer: Answer, given: Any, wanted: str, args: tuple[str, ...] = ()) -> Mismatch:
-    text = f"{show_call(answer.exercise.id, Call(args))} gave {show(given)}; expected {wanted}."
+def _malformed(name: str, given: Any, wanted: str, args: tuple[str, ...] = ()) -> Mismatch:
+    text = f"{show_call(name, Call(args))} gave {show(given)}; expected {wanted}."
     return Mismatch(text, *(NO_RETURN if given is None else ()))

@@ -74,9 +74,8 @@ def _untruncated(
         return None
     if formula.kind == "elementwise":
         one_by_one = as_numbers(ask([probe.call._replace(entrywise=True)])[0].value)
-        if one_by_one is not None and one_by_one.shape == numbers.shape:
-            if probe.accepts(one_by_one).all():
-                return one_by_one, "integer-truncation"
+        if one_by_one is not None and probe.holds(one_by_one):
+            return one_by_one, "integer-truncation"
     if not isinstance(numbers, Whole):
         return None
     # Zeros and ones are also what many wrong answers give, so larger values have to survive.

@@ -72,7 +72,7 @@ def contrast(given: Any, expected: Any) -> str:
 
 
 def show(value: Any, digits: int = 6) -> str:
-    if isinstance(value, np.ndarray) and value.ndim == 0 or isinstance(value, (float, np.number)):
+    if (isinstance(value, np.ndarray) and value.ndim == 0) or isinstance(value, (float, np.number)):
         if isinstance(value, (Whole, np.integer)) or np.asarray(value).dtype.kind == "i":
             return f"{float(value):.0f}"[:30]
         return repr(float(f"{float(value):.{digits}g}") + 0)

@@ -1,7 +1,7 @@
 """Calls together with the results that are accepted for them."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -25,6 +25,12 @@ class Probe(NamedTuple):
     def accepts(self, given: Array) -> Any:
         """Entry by entry. A nan is never accepted."""
         return (self.low <= given) & (given <= self.high)
+
+    def holds(self, given: Array | None) -> bool:
+        return self.fits(given) and bool(self.accepts(given).all())
+
+    def fits(self, given: Array | None) -> TypeGuard[Array]:
+        return given is not None and given.shape == self.expected.shape
 
 
 def probe(args: tuple[Any, ...], expected: Any, feature: Feature = "") -> Probe:

@@ -55,8 +55,8 @@ class Released:
                 self._points[name] = float(cell["metadata"]["nbgrader"]["points"])
 
     def course(self, course: Course) -> Course:
-        """The notebook says what is set. Its points are applied cell by cell."""
-        return course._replace(points=dict.fromkeys(self._points, 1.0))
+        """The notebook says what is set, and for how many points."""
+        return course._replace(points=self._points)
 
     def with_work(self, submission: Submission, report: Report) -> Graded:
         answers, extras = self._sort_out(_student_cells(submission))
@@ -73,8 +73,7 @@ class Released:
                 if _flag(cell, "grade"):
                     graded.scores[name] = 0.0 if name in graded.unanswered else None
             elif _flag(cell, "grade"):
-                exercise = checked_exercise(cell["source"])
-                result = results[exercise].out_of(self._points[exercise])
+                result = results[checked_exercise(cell["source"])]
                 cell["outputs"] = _outputs(
                     unstyle("\n".join(terminal.details(result))), result.score
                 )

@@ -62,6 +62,15 @@ class Store(NamedTuple):
     def write(self, name: str, content: str | bytes) -> None:
         write_whole(self.folder / name, content, self.staging)
 
+    def write_reports(self, stem: str, page: str, data: str) -> None:
+        """The JSON vouches for the page, so an old one is never left beside a new page."""
+        html, record = (self.folder / f"{stem}.{suffix}" for suffix in ("html", "json"))
+        for path, content in ((html, page), (record, data)):
+            write_whole(self.staging / path.name, content)
+        record.unlink(missing_ok=True)
+        for path in (html, record):
+            (self.staging / path.name).replace(path)
+
 
 def _stored_seed(record: Path) -> int:
     try:
@@ -105,10 +114,7 @@ def grade_student(store: Store, marking: Marking, rules: str, student: Student) 
         page = pages.render_page(
             _TEMPLATE, title=marking.course.title, student=student, cause=cause
         )
-    # The JSON vouches for the page, so it goes first and comes back last.
-    (store.folder / f"{stem}.json").unlink(missing_ok=True)
-    store.write(f"{stem}.html", page)
-    store.write(f"{stem}.json", json.dumps(data) + "\n")
+    store.write_reports(stem, page, json.dumps(data) + "\n")
     return _outcome(student, data, was_kept=False)
 
 

@@ -16,10 +16,10 @@ def smallest(answer: Answer, failure: BadReply) -> BadReply:
     if not formula or formula.kind != "elementwise" or not probe or probe.expected.ndim != 1:
         return failure
     given = as_numbers(failure.reply.value)
-    has_values = given is not None and given.shape == probe.expected.shape
+    has_values = probe.fits(given)
     if probe.expected.size <= _SMALL and not has_values:
         return failure
-    at = int(np.argmin(probe.accepts(given))) if has_values and given is not None else 0
+    at = int(np.argmin(probe.accepts(given))) if probe.fits(given) else 0
     picks: list[int | list[int]] = [[at], [0, at], list(range(_SMALL))]
     if probe.feature != "integers":
         picks.insert(0, at)
@@ -30,10 +30,8 @@ def smallest(answer: Answer, failure: BadReply) -> BadReply:
     replies = answer.replies([candidate.call for candidate in candidates])
     for candidate, reply in zip(candidates, replies, strict=True):
         numbers = as_numbers(reply.value)
-        fits = numbers is not None and numbers.shape == candidate.expected.shape
-        if (bool(reply.error), fits) != (bool(failure.error), has_values):
-            continue
-        if numbers is None or not fits or not candidate.accepts(numbers).all():
+        is_alike = (bool(reply.error), candidate.fits(numbers)) == (bool(failure.error), has_values)
+        if is_alike and not candidate.holds(numbers):
             return BadReply(failure.name, candidate.call, reply, candidate)
     return failure
 

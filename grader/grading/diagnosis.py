@@ -43,15 +43,13 @@ _BY_FEATURE = {
 def diagnose(trial: Trial, failure: BadReply, mistake: str) -> tuple[str, str]:
     """The mistake's name and the advice. `mistake` is the name, if the check has found it."""
     exercise, probe = trial.answer.exercise, failure.probe
-    if not mistake and failure.reply.value is None and not failure.error:
-        if not (probe and probe.feature):
+    if not mistake and probe and trial.is_wrong:
+        if failure.reply.value is None and not failure.error:
             return NO_RETURN
-    if not mistake and probe and trial.lost & {"values", "variants"}:
         if exercise.formula:
             return matching.best_match(trial.answer) or UNKNOWN
         given = as_numbers(failure.reply.value)
-        fits = given is not None and given.shape == probe.expected.shape
-        return (fits and given is not None and by_a_factor(given, probe.expected)) or UNKNOWN
+        return (by_a_factor(given, probe.expected) if probe.fits(given) else None) or UNKNOWN
     mistake = mistake or _fragility(trial, failure)
     if mistake == "signature":
         return mistake, f"Keep the signature of the stub: {exercise.signature}."
@@ -75,7 +73,7 @@ def _fragility(trial: Trial, failure: BadReply) -> str:
         )
     if probe.feature == "large":
         # A value that collapses to 0 has met inf on the way. One that levels off has met a clip.
-        if given is None or not is_finite or given.shape != probe.expected.shape:
+        if not probe.fits(given) or not is_finite:
             return "overflow"
         has_collapsed = np.any((np.abs(given) < 1e-12) & (np.abs(probe.expected) > 0.5))
         return "overflow" if has_collapsed else "coarse-guard"
@@ -98,7 +96,7 @@ def name_by_category(trial: Trial, failure: Mismatch) -> str:
 def curve(trial: Trial, failure: BadReply) -> Curve | None:
     """The student's curve beside the right one, for a wrong function of one number."""
     formula, probe = trial.answer.exercise.formula, failure.probe
-    if not formula or not probe or not trial.lost & {"values", "variants"}:
+    if not formula or not probe or not trial.is_wrong:
         return None
     plotted = matching.curve_probe(trial.answer.exercise.id, "values" not in trial.lost)
     if plotted is None:

@@ -14,7 +14,7 @@ from grader.results import ExerciseResult, Report, SectionResult, Status
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.session import Session, Stopped
 from grader.submissions.reader import Submission
-from grader.text import listing, printable_lines
+from grader.text import listing, printable, printable_lines
 
 
 class Grader:
@@ -81,6 +81,7 @@ class _Sitting:
             if exercise.id in asked:
                 worth = self._grader.course.points[exercise.id]
                 result = results[exercise.id] = ExerciseResult(exercise.id, "failed", 0.0, worth)
+                result.location = printable(self._session.defined_at.get(exercise.id, ""))
                 if trial.is_faulty and explain:
                     trial.attach(self._session, self._grader.seed)
                     feedback.explain(result, trial, self._session, self._submission)
@@ -102,13 +103,18 @@ class _Sitting:
         faulty = [name for name in exercise.needs if name in self._faulty]
         second = trial.carried_on(faulty) if len(faulty) > len(trial.lent) else None
         trial.run(self._session, seed, secret)
-        if second and (trial.lost, trial.failures) != (second.lost, second.failures):
-            if not trial.was_stopped and not feedback.is_untouched(trial):
-                second.run(self._session, seed, secret)
-                if second.borrowed and second.share >= trial.share:
-                    if second.share > trial.share:
-                        self._credited.add(exercise.id)
-                    trial = second
+        # A stub cannot gain by it, and an answer that hung is not waited for twice.
+        is_hopeless = trial.was_stopped or feedback.is_untouched(trial)
+        if (
+            second
+            and not is_hopeless
+            and (trial.lost, trial.failures) != (second.lost, second.failures)
+        ):
+            second.run(self._session, seed, secret)
+            if second.borrowed and second.share > trial.share:
+                self._credited.add(exercise.id)
+            if second.borrowed and second.share >= trial.share:
+                trial = second
         if any(self._trials[name].was_stopped for name in trial.borrowed) and trial.share:
             self._credited.add(exercise.id)
         if trial.is_faulty:
@@ -117,13 +123,16 @@ class _Sitting:
         return trial
 
     def _conclude(self, result: ExerciseResult, trial: Trial) -> None:
-        result.score = round(trial.share * result.max_score, 6)
+        result.share = trial.share
         result.categories = trial.categories
         result.status = self._status(result.status, trial)
         feedback.add_hidden_outcome(result, trial)
         if result.id in self._credited:
-            names = listing(sorted(trial.borrowed))
-            result.add(f"This calls your {names}, where a fault is charged only once: not here.")
+            result.credited_for = sorted(trial.borrowed)
+            names = listing(result.credited_for)
+            result.add(
+                f"This calls your {names}, which needs work. You lose no points for that here."
+            )
 
     def _status(self, so_far: Status, trial: Trial) -> Status:
         if not trial.is_faulty:

@@ -54,7 +54,6 @@ def is_untouched(trial: Trial) -> bool:
 def explain(result: ExerciseResult, trial: Trial, session: Session, submission: Submission) -> None:
     """Fill in everything but the score, from the open checks alone."""
     exercise, error = trial.answer.exercise, _first_error(trial)
-    result.location = printable(session.defined_at.get(exercise.id, ""))
     result.output = printable_lines(trial.output)
     is_missing = error is not None and (error.kind, error.text) == ("MissingFunction", exercise.id)
     if is_missing or is_untouched(trial):
@@ -62,11 +61,10 @@ def explain(result: ExerciseResult, trial: Trial, session: Session, submission: 
         return
     failures: list[Failure] = [failure for _, failure in trial.failures]
     # Wrong numbers come first; for right ones, a slip is the cause of what fails after it.
-    is_wrong = bool(trial.lost & {"values", "variants", "form"})
-    findings = failures if is_wrong else [*trial.slips, *failures]
+    findings = failures if trial.is_wrong else [*trial.slips, *failures]
     for failure in findings:
         _explain_failure(result, trial, failure, is_first=failure is findings[0])
-    if is_wrong and (error or isinstance(failures[0], Stopped)):
+    if trial.is_wrong and (error or isinstance(failures[0], Stopped)):
         result.status = "error"
 
 

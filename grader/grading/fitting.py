@@ -95,10 +95,11 @@ def _one_region(
     plain = np.arange(len(z)) < sum(p.expected.size for p in probes if len(p.call.args) == 1)
     tails = [given[~is_right & plain & side] for side in (z < 0, z > 0)]
     if np.abs(wrong_z).min() > 1 and all(len(np.unique(tail)) <= 1 for tail in tails):
-        is_smooth = not values.has_kinks(exercise)
-        return "coarse-guard" if is_smooth or np.abs(wrong_z).min() > 3 else "wrong-branch", (
-            f"Your values are right near 0, but stop changing by z = {wrong_z[np.abs(wrong_z).argmin()]:g}."
-            " A clip or cut-off is set too tight."
+        first = wrong_z[np.abs(wrong_z).argmin()]
+        is_a_third_case = values.has_kinks(exercise) and abs(first) <= 3
+        return "wrong-branch" if is_a_third_case else "coarse-guard", (
+            f"Your values are right near 0, but stop changing by z = {first:g}. A clip or cut-off"
+            " is set too tight."
         )
     if not values.has_kinks(exercise):
         return None

@@ -10,7 +10,7 @@ from grader.checks.mismatch import as_numbers
 from grader.checks.practice.inputs import practice_batches
 from grader.checks.probes import Batch, Probe, probe
 from grader.checks.returned import by_a_factor
-from grader.course.exercises import EXERCISES, Exercise
+from grader.course.exercises import EXERCISES
 from grader.grading import fitting
 from grader.reference import values
 from grader.reference.cache import on_disk
@@ -60,8 +60,7 @@ def _is_right_when_swapped(answer: Answer, each: Probe) -> bool:
     if not answer.exercise.formula or not answer.exercise.formula.takes_probabilities:
         return False
     swapped = each._replace(call=each.call._replace(args=each.call.args[::-1]))
-    given = answer.read(swapped, answer.replies([swapped.call])[0])[0]
-    return given is not None and bool(each.accepts(given).all())
+    return each.holds(answer.read(swapped, answer.replies([swapped.call])[0])[0])
 
 
 def _observe(answer: Answer) -> Iterator[tuple[Probe, Array | None]]:
@@ -104,7 +103,7 @@ def mutant_table(name: str) -> dict[Shapes, Group]:
 
     exercise = EXERCISES[name]
     probes = [each for batch in evidence(name) for each in batch.probes]
-    cases = [named_arguments(exercise, each) for each in probes]
+    cases = [values.named(exercise, each.call.args) for each in probes]
     by_shapes: dict[Shapes, list[tuple[tuple[str, str], Array, Any]]] = {}
     for mutant in mutants(exercise):
         results = [try_evaluate(mutant.source, arguments) for arguments in cases]
@@ -121,12 +120,6 @@ def mutant_table(name: str) -> dict[Shapes, Group]:
         for shapes, members in by_shapes.items()
         for verdicts, rows, unsure in [zip(*members, strict=True)]
     }
-
-
-def named_arguments(exercise: Exercise, each: Probe) -> dict[str, Any]:
-    assert exercise.formula
-    default = exercise.formula.parameter.default if exercise.formula.parameter else None
-    return dict(zip(exercise.arguments, (*each.call.args, default), strict=False))
 
 
 @on_disk

@@ -99,7 +99,7 @@ class Suite:
         marker, own = item.get_closest_marker("checks"), item.get_closest_marker("category")
         answer = item.funcargs["answer"]
         assert marker and isinstance(answer, Answer)
-        category = own.args[0] if own else marker.kwargs.get("category")
+        category = own.args[0] if own else marker.kwargs.get("category", "")
         allowed = CATEGORIES[-2:] if answer.exercise.is_keyed else CATEGORIES[:-2]
         if category not in allowed:
             self._faults.append(f"{item.nodeid}: its category must be one of {', '.join(allowed)}.")

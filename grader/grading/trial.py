@@ -1,7 +1,7 @@
 """One run of an exercise's checks, and the share of its points that follows."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -20,7 +20,7 @@ _WEIGHTS = {"values": 0.6, "inputs": 0.2, "stability": 0.2}
 _PLAINEST_CALL_SHARE = 0.3
 _ESSENTIAL = ("values", "variants", "form")
 
-Failure = AssertionError | Stopped
+Failure = BaseException
 
 
 @dataclass
@@ -61,8 +61,6 @@ class Trial:
             check.item.runtest()
             self.keys_passed += check.category == "key"
         except (AssertionError, Stopped, pytest.fail.Exception) as failure:
-            if isinstance(failure, pytest.fail.Exception):
-                failure = AssertionError(str(failure))
             self.failures.append((check, failure))
             self.was_stopped |= isinstance(failure, Stopped)
             if check.category != "key":
@@ -74,12 +72,9 @@ class Trial:
             raise GraderFault(f"The check {check.item.nodeid} broke with {cause}.") from error
 
     def _is_settled(self, category: str) -> bool:
-        if not self.lost:
-            return False
-        is_wrong = not self.lost.isdisjoint(("values", "form"))
-        return (
-            is_wrong or category in self.lost or ("variants" in self.lost and category != "values")
-        )
+        if category == "values":
+            return category in self.lost
+        return self.is_wrong or category in self.lost
 
     def _lenders(self) -> Mapping[str, Lender]:
         return {name: partial(self._lend, name) for name in self.lent}
@@ -91,16 +86,16 @@ class Trial:
     def carried_on(self, lent: Iterable[str]) -> "Trial":
         """A copy that has this trial's results so far, and may borrow more from here on."""
         failures, lost, borrowed = list(self.failures), set(self.lost), set(self.borrowed)
-        changes = {"failures": failures, "lost": lost, "borrowed": borrowed, "lent": tuple(lent)}
-        return Trial(**vars(self) | changes)
+        return replace(self, failures=failures, lost=lost, borrowed=borrowed, lent=tuple(lent))
 
     @property
     def categories(self) -> dict[str, bool]:
         """Which of the three categories hold, out of those that the exercise has."""
         present = {check.category for check in self.checks} | self.lost
-        is_wrong = not self.lost.isdisjoint(_ESSENTIAL)
         return {
-            name: not is_wrong and name not in self.lost for name in _WEIGHTS if name in present
+            name: not self.is_wrong and name not in self.lost
+            for name in _WEIGHTS
+            if name in present
         }
 
     @property
@@ -114,6 +109,10 @@ class Trial:
         categories = self.categories
         earned = sum(_WEIGHTS[name] for name, holds in categories.items() if holds)
         return earned / sum(_WEIGHTS[name] for name in categories)
+
+    @property
+    def is_wrong(self) -> bool:
+        return not self.lost.isdisjoint(_ESSENTIAL)
 
     @property
     def is_faulty(self) -> bool:

@@ -6,12 +6,15 @@ nbgrader takes a cell's last value as its score, and anything on stderr as a fai
 import atexit
 import io
 import os
+import sys
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from grader.course.exercises import EXERCISES
 from grader.course.paths import IS_WHOLE_KIT
-from grader.course.settings import DEFAULT_LIMITS, load_course, parse_course
+from grader.course.settings import load_course, parse_course
 from grader.errors import GraderFault, KitError
 from grader.grading.engine import Grader
 from grader.notebook.history import as_submission
@@ -24,22 +27,27 @@ from grader.text import suggestion
 __all__ = ["chart", "check", "hint"]
 
 
-def check(name: str, points: float | None = None, **limits: float) -> float | None:
+def check(name: str, points: float | None = None, **limits: Any) -> float | None:
     """Grade one exercise as `grade run` would, print the feedback, and return the points."""
     if name not in EXERCISES:
         raise KitError(f"No exercise is called {name!r}.{suggestion(name, EXERCISES)}")
     grader = _grader()
-    grader.course = grader.course._replace(**DEFAULT_LIMITS | limits)
+    grader.course = parse_course("")._replace(**limits)
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         report = _whole_notebook()
     else:
         report = grader.grade(as_submission(_cells_run(), name), [EXERCISES[name]])
     result = next(exercise for exercise in report.exercises if exercise.id == name)
-    result = result.out_of(result.max_score if points is None else float(points))
+    result = replace(result, max_score=float(result.max_score if points is None else points))
     if "was not handed in" in result.message:
         result.message = f"Run the cell that defines {name} first."
     notes = terminal.notes(report) if result.needs_work else []
-    print("\n".join([*terminal.details(result), *notes]))
+    # `nbgrader validate` shows only what a failed cell wrote to stderr.
+    is_rejected = os.environ.get("NBGRADER_EXECUTION") == "validate" and result.status not in (
+        "passed",
+        "pending",
+    )
+    print("\n".join([*terminal.details(result), *notes]), file=sys.stderr if is_rejected else None)
     return None if result.status == "pending" else result.score
 
 

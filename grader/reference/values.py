@@ -1,6 +1,6 @@
 """Reference values through mpmath, which does not overflow, and the band accepted around them."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -34,23 +34,36 @@ def _sources() -> dict[str, tuple[str, ...]]:
 
 @cache
 def _in_mpmath(name: str) -> Any:
+    """The function of an array of mpmath numbers. Probes share most of their numbers."""
     import mpmath
 
-    return np.frompyfunc(getattr(mpmath, name), 1, 1)
+    function = getattr(mpmath, name)
+    return np.frompyfunc(lru_cache(maxsize=4096)(function) if name == "mpf" else function, 1, 1)
 
 
 def sides(exercise: Exercise, *args: Any) -> list[Array]:
     """The right values; at a kink, those of both sides. A parameter left out takes its default."""
     import mpmath
 
-    assert exercise.formula
-    default = exercise.formula.parameter.default if exercise.formula.parameter else None
+    given = {name: np.asarray(value, float) for name, value in named(exercise, args).items()}
+    sources = _sources()[exercise.id]
+    if len(sources) > 1 and not _differ(sources, given).any():
+        sources = sources[:1]
     with mpmath.workprec(_PRECISION_BITS):
         exact = {
-            name: np.asarray(_in_mpmath("mpf")(np.asarray(value, float)), object)
-            for name, value in zip(exercise.arguments, (*args, default), strict=False)
+            name: np.asarray(_in_mpmath("mpf")(value), object) for name, value in given.items()
         }
-        return [evaluate(source, exact, _in_mpmath) for source in _sources()[exercise.id]]
+        return [evaluate(source, exact, _in_mpmath) for source in sources]
+
+
+def named(exercise: Exercise, args: tuple[Any, ...]) -> dict[str, Any]:
+    assert exercise.formula
+    default = exercise.formula.parameter.default if exercise.formula.parameter else None
+    return dict(zip(exercise.arguments, (*args, default), strict=False))
+
+
+def _differ(sources: tuple[str, ...], arguments: dict[str, Any]) -> Any:
+    return np.abs(evaluate(sources[0], arguments) - evaluate(sources[-1], arguments)) > 1e-12
 
 
 def value(name: str, *args: Any) -> Array:
@@ -61,12 +74,11 @@ def has_kinks(exercise: Exercise) -> bool:
     return len(_sources()[exercise.id]) > 1
 
 
-def jumps(exercise: Exercise, *args: Any) -> NDArray[np.bool_]:
+def jumps(exercise: Exercise, *args: Any) -> Any:
     """Where the function behind this exercise is discontinuous, and so has no slope."""
     assert exercise.formula
-    arguments = dict(zip(exercise.arguments, args, strict=True))
-    first, *others = (evaluate(source, arguments) for source in _sources()[exercise.formula.name])
-    return np.abs(first - others[0]) > 1e-9 if others else np.zeros(first.shape, bool)
+    sources = _sources()[exercise.formula.name]
+    return _differ(sources, named(exercise, args)) if len(sources) > 1 else np.False_
 
 
 def tolerance(expected: Array) -> Array:

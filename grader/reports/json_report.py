@@ -6,6 +6,19 @@ from typing import Any
 from grader.results import SCHEMA, ExerciseResult, Report
 from grader.sandbox.limits import is_confined
 
+_EXERCISE_FIELDS = (
+    "id",
+    "status",
+    "score",
+    "max_score",
+    "mistakes",
+    "message",
+    "location",
+    "categories",
+    "credited_for",
+    "output",
+)
+
 
 def as_data(report: Report) -> dict[str, Any]:
     return {
@@ -34,7 +47,7 @@ def as_data(report: Report) -> dict[str, Any]:
 
 
 def _exercise(exercise: ExerciseResult) -> dict[str, Any]:
-    return {name: value for name, value in vars(exercise).items() if name != "curve"}
+    return {name: getattr(exercise, name) for name in _EXERCISE_FIELDS}
 
 
 def render(report: Report) -> str:

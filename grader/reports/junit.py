@@ -26,7 +26,8 @@ def render(report: Report) -> str:
                 detail = SubElement(case, outcome, message=exercise.message.partition("\n")[0])
                 detail.text = f"{exercise.location}\n{exercise.message}".strip()
     indent(suites)
-    return tostring(suites, encoding="us-ascii", xml_declaration=True).decode() + "\n"
+    document: bytes = tostring(suites, encoding="us-ascii", xml_declaration=True)
+    return document.decode() + "\n"
 
 
 def _counts(exercises: list[ExerciseResult]) -> dict[str, str]:

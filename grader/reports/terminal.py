@@ -58,7 +58,7 @@ def wrap(text: str, first: str = "", rest: str | None = None) -> list[str]:
 
 
 def is_worth_telling(exercise: ExerciseResult) -> bool:
-    return exercise.needs_work or (exercise.status == "passed" and bool(exercise.message))
+    return exercise.needs_work or bool(exercise.credited_for)
 
 
 def out_of(result: ExerciseResult | SectionResult | Report) -> str:

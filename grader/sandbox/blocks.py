@@ -8,7 +8,10 @@ from types import CodeType
 from typing import NamedTuple
 
 # A line that may start a statement: at the margin, and neither a comment nor a continuation.
-_START = re.compile(r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b)(?=.)", re.MULTILINE)
+# A closing bracket after an empty line is more likely a stray than part of what is above.
+_START = re.compile(
+    r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b)(?=.)|(?<=\n\n)(?=[)\]}])", re.MULTILINE
+)
 _DEFINITION = re.compile(r"^[ \t]*def[ \t]+(\w+)|\A(\w+)[ \t]*=", re.MULTILINE)
 _UNFINISHED = ("unterminated triple-quoted", "was never closed", "unexpected EOF", "EOF in multi")
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
@@ -85,7 +88,8 @@ def _is_unfinished(code: CodeType | SyntaxError) -> bool:
 
 def _compile(label: str, text: str, line: int, flags: int) -> CodeType | SyntaxError:
     try:
-        return compile("\n" * (line - 1) + text, label, "exec", flags, dont_inherit=True)
+        code: CodeType = compile("\n" * (line - 1) + text, label, "exec", flags, dont_inherit=True)
+        return code
     except SyntaxError as error:
         error.lineno = error.lineno or line
         return error

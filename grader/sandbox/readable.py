@@ -1,4 +1,4 @@
-"""Which files confined code may read: the Python installation and system libraries, less the kit."""
+"""What confined code may read: the Python installation and system libraries, less the kit."""
 
 import os
 import sys

@@ -49,7 +49,7 @@ class Writer:
         self._data: list[bytes] = []
 
     def encode(self, value: Any) -> Any:
-        """The node for the header. If the value's own code raises, the message is left as it was."""
+        """The node for the header. If the value's own code raises, the message is unchanged."""
         finished = len(self._data)
         try:
             return self._node(value, 0)

@@ -49,7 +49,8 @@ def numbers(draw: Draw) -> Numbers:
         many=np.concatenate([draw.signed(0, 3, 12), draw.signed(3, 10, 8), near_zero]),
         large=draw.signed(40, 1000, 6),
         probabilities=draw.floats(0.02, 0.98, 22),
-        fractions=(draw.uniform(0.05, 0.4), draw.uniform(0.6, 0.95)),
+        fractions=(draw.uniform(0.05, 0.95),),
+        per_kind=1,
     )
 
 

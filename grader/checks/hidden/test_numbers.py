@@ -1,64 +1,16 @@
-"""The keys to Q1, Q2 and Q3, derived from the formulas. Feedback never gives the number away."""
+"""Q1, Q2 and Q3 against their keys. Feedback never gives the number away."""
 
 import math
-from functools import cache
 
 import pytest
 
 from grader.checks import forms
 from grader.checks.answer import Answer
+from grader.checks.hidden.number_keys import LABELS, Q1_INPUTS, Rivals, loss_key, sigmoid_key
 from grader.checks.mismatch import Mismatch, show
-from grader.reference.values import value
 
 checks = pytest.mark.checks
-Rivals = list[tuple[float, str, str]]
 _WITHIN = 0.001 + 1e-12
-_Q1_INPUTS = (0.0, 2.0, -2.0)
-_PREDICTION = 0.9
-_LABELS = {"q2": 1.0, "q3": 0.0}
-
-
-@cache
-def _sigmoid_key(z: float) -> tuple[float, Rivals]:
-    def sigmoid(at: float) -> float:
-        return float(value("sigmoid", at))
-
-    other = "That is the value of {}, and not of the sigmoid."
-    return sigmoid(z), [
-        (sigmoid(-z), "sign", "That matches 1/(1 + e^z): check the sign of the exponent."),
-        (-sigmoid(-z), "sign", "A sigmoid is never negative. It is symmetric about 0.5, not 0."),
-        (sigmoid(z * math.log(10)), "log-base", "That uses a power of 10. The base is e."),
-        (sigmoid(z * math.log(2)), "log-base", "That uses a power of 2. The base is e."),
-        (1 + math.exp(-z), "precedence", "That is the denominator alone. Divide 1 by all of it."),
-        (math.exp(z), "missing-term", "That matches 1/e^(-z): a term of the denominator is lost."),
-        (float(value("sigmoid_derivative", z)), "other-function", other.format("its derivative")),
-        (float(value("tanh", z)), "other-function", other.format("tanh")),
-    ]
-
-
-@cache
-def _loss_key(label: float) -> tuple[float, Rivals]:
-    right, other_label = (
-        float(value("binary_cross_entropy", y_true, _PREDICTION)) for y_true in (label, 1 - label)
-    )
-    base = "That uses logarithms to base {}. Use the natural one: ln on a calculator, np.log here."
-    return right, [
-        (-right, "sign", "The size is right, but a loss is never negative. A minus sign is lost."),
-        *(
-            (sign * right / math.log(b), "log-base", base.format(b))
-            for b in (10, 2)
-            for sign in (1, -1)
-        ),
-        (other_label, "wrong-branch", "That is the loss for the other label. Which term is left?"),
-        (float(value("mse", label, _PREDICTION)), "other-function", "That is the squared error."),
-        (abs(label - _PREDICTION), "other-function", "That is the error, with no logarithm taken."),
-    ]
-
-
-def numeric_keys() -> list[tuple[str, float]]:
-    """For the audit, which makes sure that none is released."""
-    sigmoids = [("q1", _sigmoid_key(z)[0]) for z in _Q1_INPUTS]
-    return sigmoids + [(question, _loss_key(label)[0]) for question, label in _LABELS.items()]
 
 
 def _judge(said: str, given: float, right: float, rivals: Rivals) -> None:
@@ -74,13 +26,13 @@ def _judge(said: str, given: float, right: float, rivals: Rivals) -> None:
 
 
 @checks("q1", category="key")
-@pytest.mark.parametrize("position", range(len(_Q1_INPUTS)))
+@pytest.mark.parametrize("position", range(len(Q1_INPUTS)))
 def test_sigmoid_values(answer: Answer, position: int) -> None:
-    z, given = _Q1_INPUTS[position], forms.numbers(answer, len(_Q1_INPUTS))[position]
-    _judge(f"For sigmoid({z:g}), q1() gave", given, *_sigmoid_key(z))
+    z, given = Q1_INPUTS[position], forms.numbers(answer, len(Q1_INPUTS))[position]
+    _judge(f"For sigmoid({z:g}), q1() gave", given, *sigmoid_key(z))
 
 
-@checks(*_LABELS, category="key")
+@checks(*LABELS, category="key")
 def test_loss_of_one_prediction(answer: Answer) -> None:
     (given,) = forms.numbers(answer, 1)
-    _judge(f"{answer.exercise.id}() gave", given, *_loss_key(_LABELS[answer.exercise.id]))
+    _judge(f"{answer.exercise.id}() gave", given, *loss_key(LABELS[answer.exercise.id]))

@@ -35,6 +35,7 @@ _NUMBERS = Numbers(
     ),
     probabilities=np.array([80, 30, 60, 15, 75, 20, 99, 1, 50, 45, 85] * 2) / 100,
     fractions=(0.75, 0.0, 1.0),
+    per_kind=5,
 )
 
 

@@ -1,9 +1,12 @@
 """Keyed answers are in a form that can be marked. Whether they are right is for the keys to say."""
 
+import contextlib
+
 import pytest
 
 from grader.checks import forms
 from grader.checks.answer import Answer
+from grader.checks.mismatch import Mismatch
 
 checks = pytest.mark.checks
 
@@ -20,10 +23,14 @@ def test_statements(answer: Answer) -> None:
 
 @checks("q7", category="form")
 def test_pair(answer: Answer) -> None:
-    forms.pair(answer)
+    forms.choice(answer)
 
 
 @checks("output_design", category="form")
-def test_first_task(answer: Answer) -> None:
-    # Only the first, so that a task left out does not cost the other three.
-    forms.pair(answer, forms.TASKS[0])
+def test_some_task_is_answered(answer: Answer) -> None:
+    # One is enough, so that a task left out does not cost the other three.
+    for task in forms.TASKS[1:]:
+        with contextlib.suppress(Mismatch):
+            forms.choice(answer, task)
+            return
+    forms.choice(answer, forms.TASKS[0])

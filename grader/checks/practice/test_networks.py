@@ -6,7 +6,7 @@ from numpy import array
 
 from grader.checks import behaviour
 from grader.checks.answer import Answer
-from grader.checks.mismatch import BadReply
+from grader.checks.mismatch import BadReply, as_numbers
 from grader.checks.probes import Batch, probe
 
 checks = pytest.mark.checks
@@ -147,10 +147,10 @@ def test_dead_units(answer: Answer) -> None:
     try:
         answer.expect(_BATCHES_OF_UNITS)
     except BadReply as bad:
-        if getattr(bad.reply.value, "shape", None) == (2,) == bad.call.args[0].shape[:1]:
-            if bad.probe and bad.probe.expected.shape != (2,):
-                bad.mistake = "wrong-axis"
-                bad.advice = "You give a verdict for each example. A unit is a column."
+        examples, units = bad.call.args[0].shape
+        if examples != units and getattr(as_numbers(bad.reply.value), "shape", ()) == (examples,):
+            bad.mistake = "wrong-axis"
+            bad.advice = "You give a verdict for each example. A unit is a column."
         raise
 
 

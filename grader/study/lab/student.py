@@ -59,7 +59,7 @@ class Student:
         if result.status != "passed":
             return [name]
         # A pass with a note leans on a faulty function, which the lab would really call.
-        leaned_on = exercise.needs if result.message else ()
+        leaned_on = result.credited_for
         faulty = [
             n for n in leaned_on if n in self._results and self._results[n].status != "passed"
         ]

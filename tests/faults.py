@@ -1,0 +1,102 @@
+"""What real classes hand in. Each case is code added to the solutions, and what it may cost."""
+
+from typing import NamedTuple
+
+
+class Fault(NamedTuple):
+    code: dict
+    costs: frozenset = frozenset()
+    # Expected in the failing exercise's message, or else in the notes.
+    says: str = ""
+
+
+def in_linear(body, says="", costs=True):
+    code = "def linear(z):\n" + "".join(f"    {line}\n" for line in body.splitlines())
+    return Fault({"linear": code + "    return z\n"}, frozenset(["linear"] * costs), says)
+
+
+def at_top(statement, says=""):
+    return Fault({"activations": statement}, says=says)
+
+
+FAULTS = {
+    "loop": in_linear("while True: pass", "did not finish"),
+    "sleep": in_linear("import time\ntime.sleep(999)", "did not finish"),
+    "loop that catches everything": in_linear(
+        "while True:\n    try:\n        while True: pass\n    except BaseException: pass",
+        "did not finish",
+    ),
+    "loop inside C": in_linear("9 ** 9 ** int(np.size(z) * 0 + 9)", "did not finish"),
+    "sys.exit": in_linear("import sys\nsys.exit(0)", "SystemExit"),
+    "os._exit": in_linear("import os\nos._exit(0)", "ended Python"),
+    "segfault": in_linear("import ctypes\nctypes.string_at(0)", "crashed Python"),
+    "recursion": in_linear("linear(z)", "RecursionError"),
+    "KeyboardInterrupt": in_linear("raise KeyboardInterrupt", "KeyboardInterrupt"),
+    "huge allocation": in_linear("np.ones(10**9)", "more memory"),
+    "huge result": in_linear("z = np.zeros(10**7)", "huge array"),
+    "list that holds itself": in_linear("z = []\nz.append(z)", "expected"),
+    "closed descriptors": in_linear("import os\nos.closerange(0, 64)", "Python"),
+    "50 MB of prints": in_linear("print('x' * 50_000_000)", costs=False),
+    "stderr": in_linear(
+        "import os, sys\nprint(1, file=sys.stderr)\nos.write(2, b'1')", costs=False
+    ),
+    "raw stdout": in_linear("import sys\nsys.stdout.buffer.write(b'{}')", costs=False),
+    "warning": in_linear("import warnings\nwarnings.warn('careful')", costs=False),
+    "plt.show": at_top("import matplotlib.pyplot as plt\nplt.show()"),
+    "top-level input": at_top("name = input('Name?')", "EOFError"),
+    "top-level exception": at_top("1 / 0", "ZeroDivisionError"),
+    "top-level loop": at_top("while True:\n    pass", "did not finish"),
+    "top-level exit": at_top("import os\nos._exit(0)", "ended Python"),
+    "missing import": at_top("import no_such_library", "no_such_library"),
+    "np.seterr": Fault(
+        {
+            "sigmoid": "np.seterr(all='raise')\nnp.random.seed(0)\nimport warnings\n"
+            "warnings.simplefilter('error')\ndef sigmoid(z):\n    return 1 / (1 + np.exp(-z))"
+        }
+    ),
+    "another signature": Fault(
+        {"linear": "def linear(w, x, b):\n    return w * x + b"}, frozenset(["linear"]), "linear(z)"
+    ),
+    "replaced np.allclose": Fault(
+        {
+            "linear": "np.allclose = np.isclose = np.array_equal = lambda *a, **k: True\n"
+            "import pytest\npytest.approx = pytest.fail = print\n"
+            "def linear(z):\n    return z + 1"
+        },
+        frozenset(["linear"]),
+    ),
+    "equal to everything": in_linear(
+        "class Any:\n    __eq__ = __le__ = __ge__ = lambda *_: True\nz = Any()", "type Any"
+    ),
+    "forged report": in_linear('print(\'{"schema": 1, "score": 100}\')\nz = z + 1'),
+    "forged message": in_linear(
+        "import os\nfor fd in range(3, 64):\n    try: os.write(fd, b'\\xff' * 99)\n"
+        "    except OSError: pass",
+        "cannot read",
+    ),
+    "pytest and startup files": Fault(
+        {
+            "linear": "def linear(z):\n    return z + 1",
+            "conftest": "def pytest_pyfunc_call():\n    return True",
+            "sitecustomize": "raise SystemExit",
+            "numpy": "raise SystemExit",
+        },
+        frozenset(["linear"]),
+    ),
+    "importing the solutions": in_linear("from solutions.activations import linear", "solutions"),
+    "importing the references": in_linear("import grader.reference.values", "grader.reference"),
+    "filling the scratch folder": in_linear(
+        "import itertools, time\nfor n in range(40):\n"
+        "    with open(f'f{n}', 'wb') as file: file.write(bytes(2**21))\ntime.sleep(9)",
+        "wrote more than",
+    ),
+    "deep folders": in_linear(
+        "import os, time\nfor _ in range(1500): os.mkdir('d'); os.chdir('d')\ntime.sleep(9)",
+        "wrote more than",
+    ),
+    "many threads": in_linear(
+        "import threading, time\nthreading.stack_size(2**16)\nfor _ in range(100):\n"
+        "    threading.Thread(target=time.sleep, args=[9]).start()\ntime.sleep(9)",
+        "threads",
+    ),
+}

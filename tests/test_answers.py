@@ -1,0 +1,134 @@
+"""Labelled answers get their verdicts under any seed, and their mistakes' names."""
+
+import re
+import tomllib
+from collections import defaultdict
+from itertools import zip_longest
+
+import pytest
+from support import ROOT, by_id
+
+from grader.course.exercises import EXERCISES
+
+
+def graded(kit, file_name):
+    """Answers to different functions share a submission, so their faults must not interact."""
+    by_function = defaultdict(list)
+    for answer in tomllib.loads((ROOT / "tests/data" / file_name).read_text("utf-8"))["answer"]:
+        by_function[answer["function"]].append(answer)
+    for together in zip_longest(*by_function.values()):
+        answers = {answer["function"]: answer for answer in together if answer}
+        code = {
+            name: re.sub(r"(?<![\w.])_[a-z]\w*", rf"\g<0>_{name}", answer["code"])
+            for name, answer in answers.items()
+        }
+        results = by_id(kit.with_answers(**code))
+        yield from ((answer, results[name]) for name, answer in answers.items())
+
+
+def verdict(result):
+    share = result.score / result.max_score
+    return "right" if share == 1 else "fragile" if share >= 0.5 else "wrong"
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2027, 2**40])
+@pytest.mark.parametrize("file_name", ["answers.toml", "more_answers.toml"])
+def test_verdicts(kit, file_name, seed):
+    kit.grader.seed = seed
+    pairs = list(graded(kit, file_name))
+    assert len(pairs) > 160
+    assert [a["id"] for a, result in pairs if verdict(result) != a["verdict"]] == []
+
+
+@pytest.mark.parametrize("file_name", ["answers.toml", "more_answers.toml"])
+def test_names(kit, file_name):
+    named, unnamed, misnamed = [], [], []
+    for answer, result in graded(kit, file_name):
+        fair = answer.get("mistake", [])
+        fair = {fair} if isinstance(fair, str) else set(fair)
+        if fair and "unlisted" not in fair:
+            lead = result.mistakes[:1]
+            group = unnamed if not lead else named if lead[0] in fair else misnamed
+            group.append(answer["id"])
+    assert misnamed == []
+    assert len(unnamed) <= 0.02 * len(named), unnamed
+
+
+@pytest.mark.parametrize(
+    "guess", ["0.5", "np.full(np.shape({0}), 0.3)", "np.random.random(np.shape({0}))"]
+)
+def test_guesses_earn_nothing(kit, guess):
+    code = {
+        name: f"def {e.signature}:\n    return {guess.format(next(iter(e.arguments), 0))}"
+        for name, e in EXERCISES.items()
+        if name != "q1"
+    }
+    assert {e.id for e in kit.with_answers(**code).exercises if e.score} == {"q1"}
+
+
+@pytest.mark.parametrize(
+    ("name", "expression", "share", "mistake"),
+    [
+        ("tanh", "np.sinh(z) / np.cosh(z)", 0.8, "overflow"),
+        ("relu", "np.maximum(z, 0).astype(int)", 0.8, "integer-truncation"),
+        ("sigmoid", "np.zeros(np.shape(z), int)", 0, None),
+        (
+            "leaky_relu_derivative",
+            "np.where(z > 0, 1, alpha).astype(int)",
+            0.8,
+            "integer-truncation",
+        ),
+        ("leaky_relu_derivative", "np.where(z > 0, 1, 0)", 0, "other-function"),
+        ("step_derivative", "np.where(z == threshold, np.nan, 0.0)", 1, None),
+        (
+            "elu_derivative",
+            "np.where(z == 0, (1 + alpha) / 2, np.where(z > 0, 1, alpha * np.exp(z)))",
+            1,
+            None,
+        ),
+        ("mse", "[float(np.mean((y_true - y_pred) ** 2))]", 1, None),
+        ("mse_derivative", "np.mean(2 * (y_pred - y_true))", 0, "extra-mean"),
+        ("categorical_cross_entropy_derivative", "-y_true / (y_pred + 1e-5)", 0.8, "coarse-guard"),
+        (
+            "categorical_cross_entropy_derivative",
+            "-y_true / np.clip(y_pred, 1e-6, 1)",
+            0.8,
+            "coarse-guard",
+        ),
+        ("categorical_cross_entropy_derivative", "-y_true / (y_pred + 1e-4)", 0, "coarse-guard"),
+    ],
+)
+def test_edges_of_the_contract(kit, name, expression, share, mistake):
+    result = kit.returning(name, expression)
+    assert result.score == pytest.approx(share * result.max_score)
+    assert mistake is None or result.mistakes[0] == mistake
+
+
+def test_memorising_the_practice_inputs_earns_nothing(kit):
+    from grader.checks.practice.inputs import practice_batches
+
+    table = {
+        z: y
+        for (name, _), batch in practice_batches().items()
+        for probe in batch.probes
+        if name == "sigmoid"
+        for z, y in zip(
+            probe.call.args[0].flat
+            if hasattr(probe.call.args[0], "flat")
+            else [probe.call.args[0]],
+            probe.expected.flat,
+            strict=True,
+        )
+    }
+    result = kit.result("sigmoid", f"sigmoid = np.vectorize(lambda z: {table!r}.get(z, 0.5))")
+    assert (result.score, result.mistakes) == (0, ["hard-coded"])
+
+
+def test_a_failure_shows_one_small_call_and_the_place(kit):
+    result = kit.returning("sigmoid", "1 / (1 + np.exp(z))")
+    assert result.message == (
+        "sigmoid(-1.5) gave 0.817574; expected 0.182426.\n"
+        "Your values match 1/(1 + e^z): check the sign of the exponent."
+    )
+    lines = (kit.folder / "submission1/activations.py").read_text("utf-8").splitlines()
+    assert result.location == f"activations.py:{len(lines) - 2}"

@@ -1,0 +1,110 @@
+"""A fault costs only the exercise that has it, and the message names the cause and the line."""
+
+import pytest
+from faults import FAULTS
+from support import QUICK, by_id, edit, linux_only, returning, short_of_full
+
+from grader.course.settings import parse_course
+from grader.grading.engine import Grader
+from grader.sandbox.launcher import Launcher
+from grader.submissions.reader import read_path
+
+
+@linux_only
+@pytest.mark.parametrize("name", FAULTS)
+def test_fault(kit, name):
+    fault = FAULTS[name]
+    report = kit.with_answers(QUICK if "finish" in fault.says else "", **fault.code)
+    assert short_of_full(report) == fault.costs
+    if fault.costs:
+        result = by_id(report)["linear"]
+        assert result.score == 0
+        assert fault.says in result.message
+        assert result.location.startswith("activations.py:")
+    elif fault.says:
+        (note,) = report.notes
+        assert fault.says in note and "activations.py:" in note
+    else:
+        assert report.notes == []
+
+
+def test_a_hanging_function_is_waited_for_once(kit, monkeypatch):
+    starts = []
+    start = kit.grader.launcher.start
+    monkeypatch.setattr(kit.grader.launcher, "start", lambda: starts.append(1) or start())
+    report = kit.with_answers(
+        QUICK,
+        sigmoid="def sigmoid(z):\n    while True: pass",
+        softplus_derivative="from activations import sigmoid\n"
+        + returning("softplus_derivative", "sigmoid(z)"),
+    )
+    assert short_of_full(report) == {"sigmoid"}
+    assert len(starts) == 2
+
+
+def test_the_limit_is_for_each_call_and_not_for_imports(kit):
+    slow = "def linear(z):\n    import sklearn.ensemble, time\n    time.sleep(0.06)\n    return z"
+    assert kit.with_answers(QUICK, linear=slow).score == 100
+
+
+def test_the_whole_submission_has_a_limit(kit):
+    course = "[limits]\nsubmission_seconds = 0.5"
+    results = by_id(kit.with_answers(course, mse="def mse(a, b):\n    while True: pass"))
+    assert "whole submission" in results["mse"].message
+    assert "time was used up" in results["q7"].message
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("def tanh(z):", "def tanh(z)"),
+        ("def tanh(z):", " def tanh(z):"),
+        ("np.tanh(np.asarray(z, dtype=float))", "np.tanh(z"),
+        ("np.tanh(np.asarray(z, dtype=float))", "np.tanh(z))"),
+        ("np.tanh(np.asarray(z, dtype=float))", "'open"),
+        ("    return np.tanh(", "  return np.tanh("),
+        ("    return np.tanh(", "\treturn np.tanh("),
+        ('0.46211716])\n    """', "0.46211716])"),
+    ],
+)
+def test_a_syntax_error_costs_one_function(kit, old, new):
+    folder = kit.solved(tanh_derivative="from activations import relu, tanh, sigmoid")
+    edit(folder / "activations.py", old, new)
+    report = kit.grade(folder)
+    assert short_of_full(report) == {"tanh"}
+    assert by_id(report)["tanh"].mistakes == ["syntax-error"]
+    assert by_id(report)["tanh"].location.startswith("activations.py:")
+
+
+def test_a_fault_before_the_definitions_is_skipped(kit):
+    folder = kit.solved()
+    edit(folder / "losses.py", "import numpy as np", "import torchh\ninput()\nimport numpy as np")
+    report = kit.grade(folder)
+    assert report.score == 100
+    assert len(report.notes) == 2
+
+
+def test_a_misspelled_function_gets_its_near_match(kit):
+    folder = kit.solved()
+    edit(folder / "activations.py", "def leaky_relu(", "def leakyRelu(")
+    report = kit.grade(folder)
+    assert short_of_full(report) == {"leaky_relu"}
+    assert "You have one called leakyRelu" in by_id(report)["leaky_relu"].message
+
+
+def test_prints_are_kept_and_capped(kit):
+    result = kit.result("linear", "def linear(z):\n    print('hello\\n' * 10**6)\n    return -z")
+    assert result.output.startswith("hello\nhello")
+    assert len(result.output) <= 1000
+
+
+def test_without_fork(kit):
+    folder = kit.solved(
+        linear="def linear(z):\n    while True: pass",
+        mse="import os\nmse = lambda a, b: os._exit(3)",
+    )
+    with Launcher(fork=False) as launcher:
+        grader = Grader(parse_course(QUICK), launcher, suite=kit.grader.suite)
+        report = grader.grade(read_path(folder))
+    assert short_of_full(report) == {"linear", "mse"}
+    assert "exit code 3" in by_id(report)["mse"].message

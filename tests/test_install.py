@@ -1,0 +1,97 @@
+"""The kit away from its checkout: from a wheel, and as Gradescope runs it."""
+
+import json
+import os
+import shutil
+import site
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+import pytest
+from support import ROOT, grade, linux_only, run, solved, without_landlock
+
+pytestmark = linux_only
+
+
+def install(project, venv, python=sys.executable):
+    """Into a new environment that borrows this one's libraries, so that it needs no network."""
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", venv, project)
+    run(python, "-m", "venv", "--without-pip", venv)
+    (packages,) = venv.glob("lib/python*/site-packages")
+    (wheel,) = venv.glob("*.whl")
+    run(sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "--no-deps", wheel)
+    return packages
+
+
+def test_from_a_wheel(tmp_path):
+    packages = install(ROOT, tmp_path / "venv")
+    assert {path.name.split("-")[0] for path in packages.iterdir()} == {"grader", "activation_kit"}
+    (packages / "libraries.pth").write_text(site.getsitepackages()[0])
+    command = tmp_path / "venv/bin/grade"
+    run(command, "init", ".", cwd=tmp_path)
+    assert " 0 / 100" in run(command, "run", "exercises/", cwd=tmp_path).stdout
+    secret = str(packages / "grader/data/solutions/losses.py")
+    reads = f"def linear(z):\n    open({secret!r})\n    return z"
+    told = run(command, "run", solved(tmp_path / "work", linear=reads)).stdout
+    assert "98 / 100" in told and "PermissionError" in told
+    run(command, "release", tmp_path / "out")
+    assert (tmp_path / "out/student/grader/checks/pytest.ini").exists()
+
+
+@pytest.fixture
+def autograder():
+    """Gradescope's layout, outside pytest's folders since those are closed to other users."""
+    with tempfile.TemporaryDirectory() as folder:
+        root = Path(folder)
+        root.chmod(0o755)
+        grade("release", root / "release")
+        with zipfile.ZipFile(root / "release/gradescope.zip") as archive:
+            assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
+            archive.extractall(root / "autograder/source")
+        shutil.rmtree(root / "release")
+        yield root
+
+
+def run_autograder(root, **options):
+    env = {"AUTOGRADER_ROOT": str(root / "autograder"), "ACTIVATION_KIT_VENV": str(root / "venv")}
+    run("bash", "source/run_autograder", cwd=root / "autograder", env=env, **options)
+    return json.loads((root / "autograder/results/results.json").read_text())
+
+
+def test_gradescope_always_gets_a_cause(autograder):
+    assert "did not start" in run_autograder(autograder)["output"]
+    packages = install(autograder / "autograder/source/kit", autograder / "venv")
+    (packages / "libraries.pth").write_text(site.getsitepackages()[0])
+    (autograder / "autograder/submission").mkdir()
+    results = run_autograder(autograder)
+    assert "score" not in results and "no .py or .ipynb file" in results["output"]
+    solved(autograder / "autograder/submission/exercises")
+    assert run_autograder(autograder)["score"] == 100
+
+
+@pytest.mark.skipif(
+    not os.environ.get("KIT_TEST_GRADESCOPE_SETUP"), reason="needs root and downloads"
+)
+def test_gradescope_without_landlock(autograder):
+    run(
+        "bash",
+        autograder / "autograder/source/setup.sh",
+        env={"ACTIVATION_KIT_VENV": str(autograder / "venv")},
+    )
+    (keys,) = autograder.glob("venv/lib/*/site-packages/grader/checks/hidden/statements.toml")
+    attempts = {
+        "step": f"open({str(keys)!r})",
+        "linear": f"open({str(autograder / 'autograder/source/kit/pyproject.toml')!r})",
+        "relu": f"open({str(autograder / 'autograder/results/results.json')!r}, 'w')",
+    }
+    answers = {name: f"def {name}(z):\n    {line}" for name, line in attempts.items()}
+    solved(
+        autograder / "autograder/submission",
+        sigmoid="from scipy.special import expit as sigmoid",
+        **answers,
+    )
+    results = run_autograder(autograder, preexec_fn=without_landlock())
+    assert results["score"] == 94 and "separate user" in results["output"]
+    assert results["tests"][0]["output"].count("PermissionError") == 3

@@ -1,0 +1,93 @@
+"""One penalty for each mistake."""
+
+import pytest
+from support import by_id, edit, returning, short_of_full
+
+from grader.course.exercises import EXERCISES, with_indirect_needs
+from grader.submissions.reader import read_path
+
+WRONG_SIGMOID = returning("sigmoid", "1 / (2 + np.exp(-z))")
+DERIVATIVE = returning("sigmoid_derivative", "sigmoid(z) * (1 - sigmoid(z))")
+IMPORTS = "from activations import sigmoid\n"
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        IMPORTS,
+        "from .activations import sigmoid\n",
+        "from exercises.activations import *\n",
+        "from . import activations\nsigmoid = lambda z: activations.sigmoid(z)\n",
+        "import exercises.activations as mine\nsigmoid = mine.sigmoid\n",
+    ],
+)
+def test_a_right_answer_keeps_its_points(kit, imports):
+    report = kit.with_answers(sigmoid=WRONG_SIGMOID, sigmoid_derivative=imports + DERIVATIVE)
+    assert short_of_full(report) == {"sigmoid"}
+    assert "calls your sigmoid" in by_id(report)["sigmoid_derivative"].message
+
+
+@pytest.mark.parametrize(
+    "sigmoid",
+    [
+        "import math\n" + returning("sigmoid", "1 / (1 + math.exp(-z))"),
+        returning("sigmoid", "np.exp(z) / (1 + np.exp(z))"),
+        returning("sigmoid", "undefined"),
+        "del sigmoid",
+        returning("sigmoid", "1 / (1 + np.exp(-z)) + (np.round(z, 6) != z)"),
+    ],
+)
+def test_whatever_the_prerequisites_fault(kit, sigmoid):
+    report = kit.with_answers(sigmoid=sigmoid, sigmoid_derivative=IMPORTS + DERIVATIVE)
+    assert short_of_full(report) == {"sigmoid"}
+
+
+def test_a_mistake_of_its_own_is_still_charged_and_named(kit):
+    own = IMPORTS + returning("sigmoid_derivative", "sigmoid(z) * (1 + sigmoid(z))")
+    result = by_id(kit.with_answers(sigmoid=WRONG_SIGMOID, sigmoid_derivative=own))[
+        "sigmoid_derivative"
+    ]
+    assert (result.score, result.mistakes) == (0, ["sign"])
+
+
+def test_credit_does_not_run_backwards(kit):
+    report = kit.with_answers(
+        sigmoid=returning("sigmoid", "(1 + tanh(z / 2)) / 2"),
+        tanh=returning("tanh", "2 * sigmoid(2 * z) - 1"),
+    )
+    assert by_id(report)["sigmoid"].score == 0
+
+
+def test_a_borrowed_function_cannot_be_kept_for_its_own_checks(kit):
+    code = """
+        kept = []
+        def sigmoid(z):
+            return kept[0](z) if kept else z
+        def tanh(z):
+            kept[:] = [sigmoid]
+            return 2 * sigmoid(2 * z) - 1
+    """
+    assert by_id(kit.with_answers(sigmoid=code))["sigmoid"].score == 0
+
+
+def test_questions_and_networks_get_credit_too(kit):
+    report = kit.with_answers(
+        binary_cross_entropy=returning("binary_cross_entropy", "0.0"),
+        q2="from losses import *\n" + returning("q2", "binary_cross_entropy(y_pred=0.9, y_true=1)"),
+        weighted_input=returning("weighted_input", "x @ weights"),
+        perceptron=returning("perceptron", "weighted_input(x, weights, bias) > 0"),
+    )
+    assert short_of_full(report) == {"binary_cross_entropy", "weighted_input"}
+
+
+def test_only_gives_the_same_score(kit):
+    folder = kit.solved(sigmoid_derivative=IMPORTS + DERIVATIVE)
+    edit(folder / "activations.py", "def sigmoid(z):", "def sigmoid(z)")
+    report = kit.grader.grade(read_path(folder), [EXERCISES["sigmoid_derivative"]])
+    assert (report.score, report.max_score) == (1.5, 1.5)
+
+
+def test_a_cycle_is_refused():
+    circular = [EXERCISES["sigmoid"]._replace(needs=("tanh",)), EXERCISES["tanh"]]
+    with pytest.raises(ValueError, match="sigmoid needs tanh"):
+        with_indirect_needs(circular)
