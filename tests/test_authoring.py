@@ -108,12 +108,10 @@ def test_adding_silu_as_the_manual_says(tmp_path):
     grade("init", tmp_path, env=env)
     assert "def silu_derivative(z):" in (tmp_path / "exercises/derivatives.py").read_text("utf-8")
     assert "FAILED" not in grade("audit", env=env).stdout
-    wrong = {
-        "silu": returning("silu", "z / (1 + np.exp(z))"),
-        "silu_derivative": returning("silu_derivative", "1 / (1 + np.exp(-z))"),
-    }
     folder = solved(
-        tmp_path / "work", activations=wrong["silu"], derivatives=wrong["silu_derivative"]
+        tmp_path / "work",
+        activations="def silu(z):\n    return z / (1 + np.exp(z))",
+        derivatives="def silu_derivative(z):\n    return 1 / (1 + np.exp(-z))",
     )
     data = grade_json(folder, env=env)
     assert data["max_score"] == 100 and exercises_of(data)["silu"]["mistakes"] == ["sign"]
