@@ -1,8 +1,11 @@
 """The network exercises and Q1 to Q7."""
 
+import numpy as np
 import pytest
 from support import by_id, returning
 
+from grader.checks.hidden.number_keys import numeric_keys
+from grader.checks.practice.inputs import practice_batches
 from grader.course.settings import parse_course
 from grader.grading.engine import Grader
 from grader.grading.suite import Suite
@@ -117,3 +120,9 @@ def test_without_the_keys_such_answers_are_pending(kit):
         "failed",
     ]
     assert (report.score, report.pending) == (65, 29)
+
+
+def test_no_practice_input_has_a_key_as_its_result():
+    expected = [probe.expected for batch in practice_batches().values() for probe in batch.probes]
+    sizes = np.abs(np.concatenate(expected, axis=None))
+    assert [key for _, key in numeric_keys() if key != 0.5 and np.isclose(sizes, key).any()] == []

@@ -1,5 +1,6 @@
 """How a check fails: what was called, what came back, and what was wanted."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from grader.sandbox.wire import Other, Whole
 from grader.text import printable
 
 _MOST_SHOWN = 12
+_LINE = 78
 
 
 class Mismatch(AssertionError):
@@ -50,7 +52,9 @@ class BadReply(Mismatch):
             return f"{call} gave {contrast(numbers[at], probe.expected[at])} at index {list(at)}."
         if probe.wanted:
             return f"{call} gave {show(given)}; expected {probe.wanted}."
-        return f"{call} gave {contrast(given, probe.expected)}."
+        text = f"{call} gave {contrast(given, probe.expected)}."
+        # Long arrays are easier to compare when one stands above the other.
+        return text if len(text) < _LINE else re.sub(r" (?=gave |expected )", "\n", text)
 
 
 def as_numbers(value: Any) -> Array | None:

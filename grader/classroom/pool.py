@@ -64,8 +64,9 @@ def _grader(unconfined: bool) -> "Grader":
 
     from grader.course.settings import parse_course
     from grader.grading.engine import Grader
+    from grader.grading.suite import Suite
 
-    return Grader(parse_course(""), launcher)
+    return Grader(parse_course(""), launcher, suite=Suite())
 
 
 class Workers:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 
@@ -27,7 +28,12 @@ class Grader:
     ) -> None:
         self.course, self.launcher = course, launcher
         self.seed = fresh_seed() if seed is None else seed
-        self.suite = suite or Suite()
+        if suite:
+            self.suite = suite
+
+    @cached_property
+    def suite(self) -> Suite:
+        return Suite()
 
     def open(self, submission: Submission) -> Session:
         limits = (self.course.call_seconds, self.course.submission_seconds)
@@ -38,6 +44,9 @@ class Grader:
     ) -> Report:
         exercises = exercises or self.course.exercises
         with self.open(submission) as session, np.errstate(all="ignore"):
+            # The first time, the checks are collected while the student's modules load.
+            session.begin()
+            has_hidden_checks = self.suite.hidden
             with suppress(Stopped):
                 session.load()
             notes = submission.notes + feedback.notes_on_loading(session, submission)
@@ -51,7 +60,7 @@ class Grader:
             title=self.course.title,
             submission=submission.name,
             sections=sections,
-            hidden_checks=self.suite.hidden,
+            hidden_checks=has_hidden_checks,
             confinement=session.confinement,
             notes=notes,
             output=output,

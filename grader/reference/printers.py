@@ -43,7 +43,7 @@ def latex(expression: Expression) -> str:
 
 def mathml(expression: Expression, tail: str = "") -> str:
     # SymPy writes named entities and then escapes their ampersands; doprint undoes that.
-    body = _MathML({"ln_notation": True}).doprint(expression)
+    body = _MathML({"ln_notation": True}).doprint(expression).replace(">-<", ">−<")
     return f'<math displaystyle="true"><mrow>{body}{tail}</mrow></math>'
 
 
@@ -121,4 +121,6 @@ class _MathML(_AsWrittenByHand, MathMLPresentationPrinter):  # type: ignore[misc
             when += [] if is_last else [self._print(test)]
             cells = self._element("mtd", self._print(value)), self._element("mtd", *when)
             rows.append(self._element("mtr", *cells))
-        return self._element("mrow", self._element("mo", "{"), self._element("mtable", *rows))
+        # Sized by hand, since a brace stretches only where a font for mathematics is installed.
+        brace = self._element("mo", "{", stretchy="false", mathsize=f"{len(rows)}em")
+        return self._element("mrow", brace, self._element("mtable", *rows))

@@ -43,11 +43,7 @@ def plotted(curve: Curve) -> Plot:
                 pen = "L"
         return "".join(steps)
 
-    ticks = [
-        x
-        for x in (-4, -2, 0, 0.2, 0.5, 0.8, 2, 4)
-        if first < x < last and (x % 1 == 0) == (first < 0)
-    ]
+    ticks = (-4, -2, 0, 2, 4) if first < 0 else (0.25, 0.5, 0.75)
     heights = [low, high, *([0] if min(-low, high) > (high - low) / 10 else [])]
     labels = [(across(x), _BOTTOM + 18.0, "middle", f"{x:g}") for x in ticks]
     labels += [(_LEFT - 6, up(y) + 4, "end", f"{round(y, 2) + 0:.3g}") for y in heights]

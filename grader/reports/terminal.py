@@ -105,6 +105,8 @@ def summary(exercises: Iterable[ExerciseResult]) -> str:
         return "pending" if "pending" in statuses else "passed"
     if set(statuses) == {"not_started"}:
         return "not started"
+    if len(statuses) == 1:
+        return statuses[0]
     return f"{statuses.count('passed')} of {len(statuses)} passed"
 
 

@@ -108,11 +108,12 @@ def _set_resource_limits() -> None:
     import resource
 
     for kind, limit in (
-        (resource.RLIMIT_AS, limits.MEMORY_BYTES),
+        # On macOS, a process has reserved far more address space than this before it starts.
+        *([(resource.RLIMIT_AS, limits.MEMORY_BYTES)] if sys.platform == "linux" else []),
         (resource.RLIMIT_FSIZE, limits.FILE_BYTES),
         (resource.RLIMIT_NOFILE, limits.OPEN_FILES),
         (resource.RLIMIT_CORE, 0),
     ):
-        # Refused where the limit is already lower, and for memory on macOS.
+        # Refused where the limit is already lower.
         with contextlib.suppress(ValueError, OSError):
             resource.setrlimit(kind, (limit, limit))

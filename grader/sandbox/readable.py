@@ -22,16 +22,17 @@ _SYSTEM = (
 
 def library_folders() -> list[str]:
     """The import path without the working folder, a checkout or anything else of the user's."""
-    installations = [Path(prefix) for prefix in (sys.prefix, sys.base_prefix)]
+    # Resolved, since Homebrew names one installation by two paths.
+    installed = [
+        Path(prefix, folder).resolve()
+        for prefix in {sys.prefix, sys.base_prefix}
+        for folder in ("lib", "lib64", "Lib", "DLLs")
+    ]
     return [
         entry
-        for entry in sys.path
+        for entry in filter(None, sys.path)
         if Path(entry).name in _SITE_FOLDERS
-        or any(
-            Path(entry).is_relative_to(prefix / folder)
-            for prefix in installations
-            for folder in ("lib", "lib64", "Lib", "DLLs")
-        )
+        or any(map(Path(entry).resolve().is_relative_to, installed))
     ]
 
 

@@ -72,7 +72,7 @@ class Session:
         self._call_seconds, self._seconds_left = call_seconds, submission_seconds
         self._fatal: dict[str, Skipped] = {}
         self._process: Process | None = None
-        self._running = ""
+        self._running, self._is_loaded = "", False
 
     def __enter__(self) -> Self:
         return self
@@ -80,15 +80,24 @@ class Session:
     def __exit__(self, *exception: object) -> None:
         self._end_child()
 
+    def begin(self) -> None:
+        """Set the top level running, and return without waiting for it."""
+        if self._process is None and self._seconds_left > 0:
+            self._start_child()
+            self._running, self._is_loaded = "", False
+            # If the child has died, reading its answer will tell.
+            with contextlib.suppress(OSError):
+                self._send((self._program, set(self._fatal)))
+
     def load(self) -> None:
         """Run the top level, leaving out each statement that hangs or kills the child."""
-        while self._process is None:
-            if self._seconds_left <= 0:
+        while self._process is None or not self._is_loaded:
+            self.begin()
+            if self._process is None:
                 raise Stopped("was not run, because the submission's time was used up", True)
-            self._start_child()
-            self._running = ""
             try:
-                self._exchange((self._program, set(self._fatal)), self._read_loaded, None, {})
+                self._exchange(None, self._read_loaded, None, {})
+                self._is_loaded = True
             except Stopped as stopped:
                 if not self._running or self._running in self._fatal:
                     self._seconds_left = 0
@@ -140,12 +149,13 @@ class Session:
         calls: int | None,
         lenders: Mapping[str, Lender],
     ) -> Any:
-        """Send a request and read its answer. `calls` is None while the top level runs."""
+        """Send a request and read its answer. It and `calls` are None for the top level."""
         watchdog = self._watchdog
         watchdog.restart_clock()
         watchdog.waiting, watchdog.importing = True, False
         try:
-            self._send(request)
+            if request:
+                self._send(request)
             message = self._await_done(calls, lenders)
             self.output = message.field("output", str)
             return read(message, calls or 0)

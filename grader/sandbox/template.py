@@ -13,15 +13,20 @@ import contextlib
 import faulthandler
 import gc
 import os
+import pickle
 import signal
 import socket
 import sys
 from typing import NoReturn
 
+import numpy as np
+
 import grader
 from grader.sandbox import scratch
+from grader.sandbox.blocks import split
 from grader.sandbox.child import Child
 from grader.sandbox.confine import Confinement
+from grader.sandbox.wire import Writer
 
 _ORPHAN_SECONDS = 3_600
 
@@ -31,6 +36,7 @@ def main(mode: str, folder: str) -> None:
     # Even unconfined, the rest of the kit is not one import statement away.
     grader.__path__.clear()
     if mode == "fork":
+        _rehearse()
         gc.freeze()
         try:
             with contextlib.suppress(ConnectionError):
@@ -42,6 +48,13 @@ def main(mode: str, folder: str) -> None:
         # Only Linux can tie a process's life to its parent's.
         faulthandler.dump_traceback_later(_ORPHAN_SECONDS, exit=True)
     _become_child(confinement, os.dup(0), os.dup(1))
+
+
+def _rehearse() -> None:
+    """Do now what Python and NumPy set up on first use, so that no child has to."""
+    list(split("rehearsal.py", "def f(z):\n    return z\n"))
+    writer = Writer()
+    writer.frame({"value": writer.encode(pickle.loads(pickle.dumps(np.exp(np.ones(2)).mean())))})
 
 
 def _serve_forks(confinement: Confinement, folder: str) -> None:
