@@ -6,7 +6,7 @@ from collections import defaultdict
 from itertools import zip_longest
 
 import pytest
-from support import ROOT, by_id
+from support import ROOT, by_id, returning
 
 from grader.course.exercises import EXERCISES
 
@@ -87,6 +87,15 @@ def test_guesses_earn_nothing(kit, guess):
             None,
         ),
         ("mse", "[float(np.mean((y_true - y_pred) ** 2))]", 1, None),
+        ("categorical_cross_entropy_derivative", "np.round(-y_true / y_pred, 4)", 0, "rounded"),
+        (
+            "categorical_cross_entropy",
+            "round(-np.sum(y_true * np.log(y_pred + 1e-12)) / len(y_true), 4)",
+            0,
+            "rounded",
+        ),
+        ("sigmoid", "1 / (1 + 2.71828**-z)", 0, "rounded"),
+        ("relu", "np.max(z, 0)", 0, "wrong-axis"),
         ("mse_derivative", "np.mean(2 * (y_pred - y_true))", 0, "extra-mean"),
         ("categorical_cross_entropy_derivative", "-y_true / (y_pred + 1e-5)", 0.8, "coarse-guard"),
         (
@@ -132,3 +141,18 @@ def test_a_failure_shows_one_small_call_and_the_place(kit):
     )
     lines = (kit.folder / "submission1/activations.py").read_text("utf-8").splitlines()
     assert result.location == f"activations.py:{len(lines) - 2}"
+
+
+def test_an_answer_at_the_edge_of_the_tolerance_gets_one_verdict(kit):
+    in_float32 = returning("mse", "np.mean((np.float32(y_true) - np.float32(y_pred)) ** 2)")
+    folder, scores = kit.solved(mse=in_float32), set()
+    for kit.grader.seed in range(20):
+        scores.add(kit.grade(folder).score)
+    assert len(scores) == 1
+
+
+def test_a_counterexample_says_how_it_was_had(kit):
+    result = kit.returning("relu_derivative", "1 if z > 0 else 0 if z < 0 else None")
+    assert result.message.startswith("relu_derivative(0.0) gave None")
+    result = kit.returning("mse", "float(y_true - y_pred) ** 2 / 2")
+    assert result.message.startswith("Taken one number at a time, mse(")

@@ -48,6 +48,8 @@ def test_a_mistake_of_its_own_is_still_charged_and_named(kit):
         "sigmoid_derivative"
     ]
     assert (result.score, result.mistakes) == (0, ["sign"])
+    assert result.message.startswith("With a right sigmoid in place of yours:")
+    assert "(1 + sigmoid(z))*sigmoid(z)" in result.message
 
 
 def test_credit_does_not_run_backwards(kit):

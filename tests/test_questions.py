@@ -55,12 +55,34 @@ SIGMOID = "(1 / (1 + np.exp(-(x @ weights + bias))) - y_true)"
         ("q7", "'mse', 'softplus'", 0, "swapped-arguments"),
         ("q7", "'', ''", 0, None),
         ("q7", "',', '/'", 0, None),
-        ("output_design", "'softmax', 'cross entropy'", 0.5, "wrong-activation"),
+        ("q7", "'ReLU, since it is never negative', 'sum of squared errors'", 1, None),
+        ("q7", "'ln(1+e^x)', 'F.mse_loss'", 1, None),
+        ("q7", "'torch.nn.Softplus()', 'keras.losses.MeanSquaredError'", 1, None),
+        ("q7", "'Softplus - always positive', 'mean absolute deviation'", 1, None),
+        ("q7", "'anything but not relu', 'mse'", 0, None),
+        ("q7", "'a leaky relu unit', 'mse'", 0, "wrong-activation"),
+        ("q7", "'relu', 'squared hinge'", 0, "wrong-loss"),
+        ("output_design", "'softmax', 'cross entropy'", 0, "hard-coded"),
+        (
+            "output_design",
+            "{'return': (None, 'mse'),"
+            " 'sector': ('softmax over 11 classes', 'multinomial log loss')}[task]",
+            0.5,
+            None,
+        ),
+        (
+            "output_design",
+            "{'sector': ('softmax', 'cross-entropy (binary)')}[task]",
+            0,
+            "wrong-loss",
+        ),
+        ("perceptron", "np.round(x @ weights + bias, 2) > 0", 0, None),
+        ("dead_units", "np.maximum(z, 0).mean(axis=0) < 1e-3", 0, None),
         ("nand_gate", "[-1, -1], 2", 1, None),
         ("nand_gate", "[-1, -1], 1", 0, None),
         ("nand_gate", "[np.nan, 0], 1", 0, None),
         ("perceptron", "x @ weights + bias >= 0", 1, None),
-        ("weighted_input", "x @ weights", 0, None),
+        ("weighted_input", "x @ weights", 0, "missing-term"),
         ("collapse_layers", "layers[-1]", 0, None),
         ("dead_units", "(z < 0).all(axis=0)", 0, None),
         ("dead_units", "(z <= 0).all(axis=1)", 0, "wrong-axis"),
@@ -93,6 +115,17 @@ def test_the_chain_rule_through_a_guarded_slope_is_right_until_it_saturates(kit)
     """
     categories = kit.result("logit_gradients", code).categories
     assert categories == {"values": True, "inputs": True, "stability": False}
+
+
+def test_slopes_for_single_numbers_only_are_fragile(kit):
+    code = """
+        def logit_gradients(z, y_true):
+            p = 1 / (1 + np.exp(-z))
+            error = p - 1 if y_true == 1 else p
+            return 2 * error * p * (1 - p), error
+    """
+    result = kit.result("logit_gradients", code)
+    assert (result.score, result.mistakes) == (2.4, ["scalar-only"])
 
 
 def test_each_wrong_statement_is_explained(kit):

@@ -13,6 +13,14 @@ from grader.reference.values import Array
 from grader.sandbox.program import Call
 from grader.sandbox.session import Calls, Lender, Reply, Session
 
+# Precision is judged at the fixed inputs. Were it judged at seeded ones too, an answer at the edge
+# of the tolerance would pass under some seeds and fail under others.
+_SEEDED_LEEWAY = 1e-4
+_DETOURS = {
+    "scalar-only": "Taken one number at a time, ",
+    "fixed-rank": "Taken in a shape that it accepts, ",
+}
+
 
 class Answer:
     """Calling it calls the student's function, in the child, and gives plain data back."""
@@ -20,9 +28,13 @@ class Answer:
     def __init__(self, exercise: Exercise) -> None:
         self.exercise = exercise
 
-    def begin(self, session: Session, seed: int, lenders: Mapping[str, Lender]) -> None:
+    def begin(
+        self, session: Session, seed: int, lenders: Mapping[str, Lender], secret: bool
+    ) -> None:
         """Turn to another submission, or to another try at the same one."""
         self.seed = seed
+        # Added to the tolerance, both as a fraction and as an amount.
+        self.leeway = _SEEDED_LEEWAY if secret else 0.0
         # Signs of fragility that were met along the way. They cost the share for inputs.
         self.slips: list[BadReply] = []
         self.output = ""
@@ -71,7 +83,7 @@ class Answer:
             if ((batch.low <= numbers) & (numbers <= batch.high)).all():
                 return
         for each, reply in zip(batch.probes, replies, strict=True):
-            self._judge(each, reply, strict)
+            self._judge(each.widened(self.leeway), reply, strict)
 
     def read(self, each: Probe, reply: Reply) -> tuple[Array | None, str]:
         """The answer's numbers in the probe's shape, and the fragility got round to have them."""
@@ -88,7 +100,7 @@ class Answer:
         self.output = self.output or self._session.output
         for call, reply in zip(calls, replies, strict=True):
             if reply.mutated:
-                self._slip(BadReply(self.exercise.id, call, reply), "mutates-input")
+                self.slip(BadReply(self.exercise.id, call, reply), "mutates-input")
         return replies
 
     def _returns_one_number(self, each: Probe) -> bool:
@@ -103,14 +115,15 @@ class Answer:
             return
         failure = BadReply(self.exercise.id, each.call, reply, each)
         if is_right and not strict:
-            self._slip(failure, fragility)
+            self.slip(failure, fragility)
             return
         if fragility and not is_right and not strict:
             # The wrong numbers matter more than the way in which they had to be got.
             failure.reply = Reply(numbers, None, False)
+            failure.preface = _DETOURS.get(fragility, "") if reply.error else ""
         raise failure
 
-    def _slip(self, slip: BadReply, mistake: str) -> None:
+    def slip(self, slip: BadReply, mistake: str) -> None:
         if all(earlier.mistake != mistake for earlier in self.slips):
             slip.mistake = mistake
             self.slips.append(slip)

@@ -40,12 +40,15 @@ def batch(exercise: Exercise, category: str, numbers: Numbers) -> Batch:
     return Batch(getattr(builder(exercise, numbers), category)())
 
 
-def has_variants(exercise: Exercise) -> bool:
-    """Whether there is more to the values than the plainest call: a parameter, or batches."""
+def kinds_of_batch(exercise: Exercise) -> list[str]:
     formula = exercise.formula
     assert formula
+    kinds = ["values", "inputs", "stability"]
+    # There is more to the values than the plainest call if there is a parameter, or are batches.
     takes_batches = formula.kind == "vector" and not exercise.is_derivative
-    return bool(formula.parameter) or takes_batches or formula.kind == "categorical"
+    if formula.parameter or takes_batches or formula.kind == "categorical":
+        kinds.append("variants")
+    return kinds + (["fine_guard", "fine_values"] if formula.takes_probabilities else [])
 
 
 class _Builder:
@@ -193,6 +196,13 @@ class _Binary(_Regression):
     def values(self) -> Iterator[Probe]:
         return (self.probe(*case) for case in self.cases())
 
+    def fine_guard(self) -> Iterator[Probe]:
+        """Predictions next to 0, where even a small guard shows."""
+        yield self.probe(*list(self.cases())[-2], feature="guard", guard=FINE_GUARD)
+
+    def fine_values(self) -> Iterator[Probe]:
+        return (self.probe(*case, guard=FINE_GUARD) for case in self.cases())
+
     def with_integers(self) -> Iterator[Probe]:
         y_true, y_pred = self.pair()
         yield self.probe(y_true.astype(int), y_pred, feature="integers")
@@ -208,7 +218,7 @@ class _Binary(_Regression):
         else:
             for predictions in ([1.0, 0.0], [0.0, 0.0], [1.0, 1.0], [0.0, 1.0]):
                 yield self.certain([1.0, 0.0], predictions)
-        yield self.probe(*list(self.cases())[-2], feature="guard", guard=FINE_GUARD)
+        yield from self.fine_guard()
 
     def certain(self, labels: list[float], predictions: list[float]) -> Probe:
         least = _WRONG_PREDICTION_COSTS * np.mean(np.not_equal(labels, predictions))

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from grader.checks.answer import Answer
-from grader.checks.mismatch import contrast, show
+from grader.checks.mismatch import BadReply, as_numbers, contrast, show
 from grader.checks.probes import Probe, probe
-from grader.checks.returned import Returned, is_close
+from grader.checks.returned import Returned
 from grader.reference.values import FINE_GUARD, Array
+from grader.sandbox.program import Call
 
 _MOST_UNITS = 1_000
 
@@ -44,7 +45,7 @@ def acts_as_the_stack(answer: Answer, layers: list[tuple[Any, Any]]) -> None:
         for matrix, offset in layers:
             through_stack = matrix @ through_stack + offset
         through_one = collapsed.parts["W"] @ start + collapsed.parts["b"]
-        if not is_close(through_one, through_stack):
+        if not collapsed.is_close(through_one, through_stack):
             advice = (
                 "b is right, so look at W. Matrix products depend on their order."
                 if start.any()
@@ -65,7 +66,7 @@ def passes_through(answer: Answer, xs: Array, ys: Array) -> None:
     for x, y in zip(xs, ys, strict=True):
         output = c + v @ np.maximum(w * x + b, 0)
         # Relative to the points as a whole, since a fit cannot be exact at y = 0.
-        if not abs(output - y) <= 1e-6 * max(1.0, np.abs(ys).max()):
+        if not network.is_close(output, y, slack=1e-6 * np.abs(ys).max()):
             raise network.mismatch(
                 f"gave a network with f({show(x)}) = {contrast(output, float(y))}.",
                 advice="Follow f from left to right. A unit that has switched on stays on, and"
@@ -84,15 +85,30 @@ def steps_to(answer: Answer, args: tuple[Any, ...], weights: Any, bias: float) -
 
 
 def has_logit_slopes(answer: Answer, z: Any, y_true: Any, mse: Any, cross_entropy: Any) -> None:
-    slopes = Returned(answer, (z, y_true), mse_slope=np.shape(z), cross_entropy_slope=np.shape(z))
-    given_mse, given_cross_entropy = slopes.parts.values()
-    if is_close(given_mse, np.array(cross_entropy)) and is_close(
-        given_cross_entropy, np.array(mse)
-    ):
+    slopes = Returned(
+        answer,
+        (z, y_true),
+        _one_example_at_a_time_if_need_be(answer, z, y_true),
+        mse_slope=np.shape(z),
+        cross_entropy_slope=np.shape(z),
+    )
+    if slopes.is_close(np.array([*slopes.parts.values()]), np.array([cross_entropy, mse])):
         advice = "Both slopes are right. Return the one for MSE first."
         raise slopes.mismatch("gave the slopes in the other order.", "swapped-arguments", advice)
     slopes.expect("mse_slope", mse, examples=np.size(z))
     slopes.expect("cross_entropy_slope", cross_entropy, examples=np.size(z), slack=_guard_slack(z))
+
+
+def _one_example_at_a_time_if_need_be(answer: Answer, z: Any, y_true: Any) -> Any:
+    try:
+        return answer(z, y_true)
+    except BadReply as failure:
+        examples = zip(np.ravel(z).tolist(), np.ravel(y_true).tolist(), strict=True)
+        pairs = as_numbers([reply.value for reply in answer.replies([*map(Call, examples)])])
+        if np.ndim(z) == 0 or pairs is None or pairs.shape != (len(z), 2):
+            raise
+        answer.slip(failure, "scalar-only")
+        return pairs.T
 
 
 def _guard_slack(z: Any) -> Any:

@@ -73,6 +73,8 @@ def choice(answer: Answer, *args: str) -> Choice:
 
 
 def read_choice(name: str, args: tuple[str, ...], given: Any) -> Choice:
+    if isinstance(given, list) and len(given) == 2 and given[0] is None:
+        given = ["none", given[1]]
     match given:
         case [str(activation), str(loss)] | {"activation": str(activation), "loss": str(loss)}:
             text = f"{show_call(name, Call(args))} gave ({show(activation)}, {show(loss)})."

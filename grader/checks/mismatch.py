@@ -30,13 +30,15 @@ class BadReply(Mismatch):
     def __init__(self, name: str, call: Call, reply: Reply, probe: Probe | None = None) -> None:
         super().__init__("")
         self.name, self.call, self.reply, self.probe = name, call, reply, probe
+        # Says so, if the reply was not had by making the call as it is shown.
+        self.preface = ""
 
     @property
     def error(self) -> Raised | None:
         return self.reply.error
 
     def __str__(self) -> str:
-        call = show_call(self.name, self.call)
+        call = self.preface + show_call(self.name, self.call)
         if self.mistake == "mutates-input":
             return f"{call} changed the array that it was given."
         if self.error:

@@ -26,6 +26,10 @@ class Probe(NamedTuple):
         """Entry by entry. A nan is never accepted."""
         return (self.low <= given) & (given <= self.high)
 
+    def widened(self, leeway: float) -> "Probe":
+        extra = leeway * (1 + np.abs(self.expected))
+        return self._replace(low=self.low - extra, high=self.high + extra)
+
     def holds(self, given: Array | None) -> bool:
         return self.fits(given) and bool(self.accepts(given).all())
 

@@ -13,9 +13,12 @@ from grader.sandbox.program import Call
 class Returned:
     """The tuple that one call returned, as arrays. `parts` gives each name and shape; -1 is any."""
 
-    def __init__(self, answer: Answer, args: tuple[Any, ...], **parts: tuple[int, ...]) -> None:
+    def __init__(
+        self, answer: Answer, args: tuple[Any, ...], value: Any = None, /, **parts: tuple[int, ...]
+    ) -> None:
         self._name, self._call = answer.exercise.id, Call(args)
-        value = answer(*args)
+        self._leeway = answer.leeway
+        value = answer(*args) if value is None else value
         is_sequence = isinstance(value, list) or getattr(value, "ndim", 0) > 0
         if not is_sequence or len(value) != len(parts):
             raise self.mismatch(
@@ -34,12 +37,16 @@ class Returned:
     def mismatch(self, text: str, mistake: str = "", advice: str = "") -> Mismatch:
         return Mismatch(f"{show_call(self._name, self._call)} {text}", mistake, advice)
 
+    def is_close(self, given: Array, expected: Any, slack: Any = 0.0) -> bool:
+        allowed = tolerance(expected) + slack + self._leeway * (1 + np.abs(expected))
+        return bool(np.all(np.abs(given - expected) <= allowed))
+
     def expect(
         self, name: str, expected: Any, start: Any = 0.0, examples: int = 0, slack: Any = 0.0
     ) -> None:
         """`start` is the value before the change that the student had to compute."""
         given, right = self.parts[name], np.asarray(expected, float)
-        if not is_close(given, right, slack):
+        if not self.is_close(given, right, slack):
             cause = by_a_factor(given - start, right - start, examples) or ()
             if not np.isfinite(given).all():
                 cause = OVERFLOW
@@ -58,10 +65,6 @@ def _fits(numbers: Array, shape: tuple[int, ...]) -> bool:
     if shape == (-1,):
         return numbers.ndim <= 1
     return numbers.shape == shape or (not shape and numbers.size == 1)
-
-
-def is_close(given: Array, expected: Array, slack: Any = 0.0) -> bool:
-    return bool(np.all(np.abs(given - expected) <= tolerance(expected) + slack))
 
 
 def by_a_factor(given: Array, expected: Array, examples: int = 0) -> tuple[str, str] | None:

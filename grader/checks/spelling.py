@@ -16,7 +16,7 @@ _ACTIVATIONS = {formula.name: "" for formula in FORMULAS if not formula.is_loss}
     "elu": "exponentiallinearunit exponentiallinear selu celu",
     "elu_plus_one": "elu1",
     "silu": "swish gelu mish",
-    "softplus": "smoothrelu ln1ez log1ez log1expz ln1expz log1expx",
+    "softplus": "smoothrelu ln1ez ln1ex log1ex log1ez log1expz ln1expz log1expx",
     "exp": "exponential exponent ez ex expz expx",
     "square": "squared",
     "abs": "absolute absolutevalue",
@@ -33,17 +33,22 @@ _LOSSES = {
     " rootmeansquaredlogerror rootmeansquaredlogarithmicerror",
     "mape": "meanabsolutepercentageerror",
     "gamma": "gammadeviance qlike quasilikelihood poisson tweedie",
-    "binary_cross_entropy": "bce binaryce binarylog logistic",
-    "categorical_cross_entropy": "cce categoricalce categorical multiclasscrossentropy"
+    "binary_cross_entropy": "bce binary crossentropybinary binaryce binarylog logistic",
+    "categorical_cross_entropy": "cce categoricalce categorical multiclass multinomial"
     " sparsecategoricalcrossentropy softmaxcrossentropy",
-    "cross_entropy": "ce log nll negativeloglikelihood",
+    "cross_entropy": "ce log nll loglikelihood negativeloglikelihood",
     "hinge": "",
 }
-_FILLER = re.compile(
-    r"\b(?:activation|function|output|layer|neurons?|the|an?|np|numpy|torch|nn)\b|loss\b|_loss"
+_FILLER = re.compile(r"activation|function|output|layer|loss(?:es)?")
+_EXPLANATION = re.compile(
+    r"\b(?:since|because|as|so|to|which|for)\b.*|\s[-–—]\s.*|[,;]\s*(?:always|never|it)\b.*",
+    re.DOTALL,
 )
+_NEGATION = re.compile(r"\b(?:not|non|never|without|negated|minus|except)\b")
 # Short names differ by a letter or two, so only long ones may be misspelled.
 _SHORTEST_MISSPELLING = 6
+# Names that are also everyday words count only when they stand alone.
+_ONLY_ALONE = ("no", "none", "id", "ex", "log")
 
 
 def activations(text: str) -> set[str]:
@@ -56,24 +61,43 @@ def losses(text: str) -> set[str]:
 
 def _kinds(text: str, names: dict[str, str]) -> set[str]:
     """The usual name of each choice in the text, as in "softplus or ReLU"; "" for one not known."""
-    text = text.lower()
-    if whole := _kind(text, names, exactly=True):
-        return {whole}
-    remarks = re.findall(r"\(([^()]*)\)", text)
-    choices = re.split(r"\bor\b|[/,;]", re.sub(r"\([^()]*\)", " ", text))
-    kinds = {_kind(choice, names, exactly=False) for choice in choices if choice.strip()}
-    # "Mean squared error (MSE)" says one thing twice, and "softmax (3 classes)" only explains.
-    named = {_kind(remark.removeprefix("or "), names, exactly=True) for remark in remarks}
-    return kinds | (named - {""}) or {""}
-
-
-def _kind(text: str, names: dict[str, str], exactly: bool) -> str:
-    kinds = {
+    known = {
         spelled: kind
         for kind, others in names.items()
         for spelled in (kind.replace("_", ""), *others.split())
     }
-    word = re.sub(r"[^a-z0-9]", "", _FILLER.sub("", text))
-    if word in kinds or exactly or len(word) < _SHORTEST_MISSPELLING:
-        return kinds.get(word, "")
-    return kinds.get(nearest(word, kinds, cutoff=0.86) or "", "")
+    text = _EXPLANATION.sub("", text.lower())
+    if whole := known.get("".join(_words(text))):
+        return {whole}
+    # "Mean squared error (MSE)" says one thing twice, and "softmax (3 classes)" only explains.
+    remarks = re.findall(r"\((?:or )?([^()]*)\)", text)
+    kinds = {known[key] for key in ("".join(_words(remark)) for remark in remarks) if key in known}
+    for choice in re.split(r"\bor\b|[/,;]", re.sub(r"\([^()]*\)", " ", text)):
+        kinds |= _named_in(choice, known) if choice.strip() else set()
+    return kinds or {""}
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", _FILLER.sub(" ", text))
+
+
+def _named_in(choice: str, known: dict[str, str]) -> set[str]:
+    """The name that the text is or misspells; failing that, the longest names among its words."""
+    words = _words(choice)[:12]
+    whole = "".join(words)
+    if _NEGATION.search(choice):
+        return {""}
+    if whole in known:
+        return {known[whole]}
+    if len(whole) >= _SHORTEST_MISSPELLING and (near := nearest(whole, known, cutoff=0.86)):
+        return {known[near]}
+    found = set()
+    while words:
+        spans = ("".join(words[:length]) for length in range(len(words), 0, -1))
+        for dropped, span in enumerate(spans):
+            if span in known and span not in _ONLY_ALONE:
+                found.add(known[span])
+                words = words[len(words) - dropped - 1 :]
+                break
+        words = words[1:]
+    return found or {""}

@@ -30,7 +30,9 @@ def smallest(answer: Answer, failure: BadReply) -> BadReply:
     replies = answer.replies([candidate.call for candidate in candidates])
     for candidate, reply in zip(candidates, replies, strict=True):
         numbers = as_numbers(reply.value)
-        is_alike = (bool(reply.error), candidate.fits(numbers)) == (bool(failure.error), has_values)
+        is_alike = bool(reply.error) == bool(failure.error) and has_values >= candidate.fits(
+            numbers
+        )
         if is_alike and not candidate.holds(numbers):
             return BadReply(failure.name, candidate.call, reply, candidate)
     return failure

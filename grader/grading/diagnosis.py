@@ -7,6 +7,7 @@ from grader.checks.returned import NO_RETURN, OVERFLOW, by_a_factor
 from grader.grading import matching
 from grader.grading.trial import Trial
 from grader.results import Curve
+from grader.sandbox.program import Call
 
 UNKNOWN = ("", "")
 _FRAGILE = {
@@ -31,6 +32,16 @@ _CUT_OFF = (
     "A clip or cut-off in your code changes the result for large inputs. Find a form that needs"
     " none, or move it out to where it makes no difference.",
 )
+_SATURATED = (
+    "coarse-guard",
+    "Far from 0 the sigmoid rounds to exactly 0 or 1, and a guard then takes over. Simplify the"
+    " product on paper first, so that you need none.",
+)
+_NP_MAX = (
+    "wrong-axis",
+    "You return the largest entry of the array. np.max(a, 0) reads its 0 as an axis; np.maximum"
+    " compares entry by entry.",
+)
 _BY_FEATURE = {
     "number": "array-only",
     "integers": "integer-truncation",
@@ -47,9 +58,15 @@ def diagnose(trial: Trial, failure: BadReply, mistake: str) -> tuple[str, str]:
         if failure.reply.value is None and not failure.error:
             return NO_RETURN
         if exercise.formula:
-            return matching.best_match(trial.answer) or UNKNOWN
+            return (
+                _NP_MAX
+                if _took_the_largest_entry(trial)
+                else matching.best_match(trial.answer) or UNKNOWN
+            )
         given = as_numbers(failure.reply.value)
         return (by_a_factor(given, probe.expected) if probe.fits(given) else None) or UNKNOWN
+    if not mistake and not probe:
+        return by_category(trial, failure)
     mistake = mistake or _fragility(trial, failure)
     if mistake == "signature":
         return mistake, f"Keep the signature of the stub: {exercise.signature}."
@@ -60,11 +77,19 @@ def diagnose(trial: Trial, failure: BadReply, mistake: str) -> tuple[str, str]:
     return mistake, _FRAGILE.get(mistake, "")
 
 
+def _took_the_largest_entry(trial: Trial) -> bool:
+    formula = trial.answer.exercise.formula
+    if not formula or formula.kind != "elementwise":
+        return False
+    (reply,) = trial.answer.replies([Call((np.array([-0.7, -0.2, -0.4]),))])
+    given = as_numbers(reply.value)
+    return given is not None and given.tolist() == -0.2
+
+
 def _fragility(trial: Trial, failure: BadReply) -> str:
     """What a failure means in an answer whose ordinary values are right."""
     probe, given = failure.probe, as_numbers(failure.reply.value)
-    if probe is None:
-        return name_by_category(trial, failure)
+    assert probe
     is_finite = given is not None and bool(np.all(np.abs(given) < 1e300))
     if probe.feature == "certain":
         # Too small a loss for a wrong prediction is a coarse guard; none at all is no guard.
@@ -87,10 +112,15 @@ def _fragility(trial: Trial, failure: BadReply) -> str:
     return _BY_FEATURE.get(probe.feature, fragility)
 
 
-def name_by_category(trial: Trial, failure: Mismatch) -> str:
-    """For exercises without a formula, where all that is known is which check failed."""
+def by_category(trial: Trial, failure: Mismatch) -> tuple[str, str]:
+    """For results that no probe describes, where little is known but which check failed."""
     category = next(check.category for check, each in trial.failures if each is failure)
-    return "overflow" if category == "stability" else ""
+    error = failure.error if isinstance(failure, BadReply) else None
+    if category == "stability":
+        return OVERFLOW if error else _SATURATED
+    if category == "inputs" and error and "cast" in error.text:
+        return "integer-truncation", _FRAGILE["integer-truncation"]
+    return UNKNOWN
 
 
 def curve(trial: Trial, failure: BadReply) -> Curve | None:

@@ -11,7 +11,7 @@ from grader.grading.trial import Failure, Trial
 from grader.results import ExerciseResult
 from grader.sandbox.session import Raised, Session, Skipped, Stopped
 from grader.submissions.reader import Submission
-from grader.text import nearest, printable, printable_lines
+from grader.text import listing, nearest, printable, printable_lines
 
 _MOST_NOTES = 20
 _SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
@@ -62,6 +62,8 @@ def explain(result: ExerciseResult, trial: Trial, session: Session, submission: 
     failures: list[Failure] = [failure for _, failure in trial.failures]
     # Wrong numbers come first; for right ones, a slip is the cause of what fails after it.
     findings = failures if trial.is_wrong else [*trial.slips, *failures]
+    if trial.borrowed:
+        result.add(f"With a right {listing(sorted(trial.borrowed))} in place of yours:")
     for failure in findings:
         _explain_failure(result, trial, failure, is_first=failure is findings[0])
     if trial.is_wrong and (error or isinstance(failures[0], Stopped)):
@@ -111,8 +113,8 @@ def _explain_failure(
             failure = _diagnosed(result, trial, failure)
         if is_first and failure.error and failure.error.place:
             result.location = printable(failure.error.place)
-    elif not failure.mistake and not exercise.is_keyed:
-        failure.mistake = diagnosis.name_by_category(trial, failure)
+    elif not failure.advice and not exercise.is_keyed:
+        failure.mistake, failure.advice = diagnosis.by_category(trial, failure)
     if exercise.is_keyed and failure.mistake == "misconception" and not result.mistakes:
         result.add("Think again about these statements.")
     is_repeat = failure.mistake in result.mistakes
@@ -160,6 +162,8 @@ def _by_error(exercise: Exercise, error: Raised, failure: BadReply) -> tuple[str
         return "ignored-parameter" if is_ignored else "signature", (
             f"Keep the signature of the stub: {exercise.signature}."
         )
+    if "bitwise_xor" in error.text or "for ^:" in error.text:
+        return "", "In Python, ^ is not a power. Write a ** b, or np.exp(a) for a power of e."
     if error.kind == "NameError":
         return "undefined-name", "Check its spelling, and that you have imported or defined it."
     return "", _ADVICE_ON_ERRORS.get(error.kind, "")
@@ -177,7 +181,7 @@ def add_hidden_outcome(result: ExerciseResult, trial: Trial) -> None:
         elif check.category in ("values", "variants"):
             result.mistakes.insert(0, "hard-coded")
             result.add(
-                "It is right at the practice inputs, but not at others of the same kind."
+                "It is right at the practice inputs, but far off at others of the same kind."
                 " Compute the result from the formula, so that it holds for every input."
             )
         else:

@@ -11,6 +11,11 @@ from grader.reference import values
 from grader.reference.values import Array
 
 Verdict = tuple[str, str] | None
+_APPROXIMATE = (
+    "rounded",
+    "Your values are very close, but not exact. Look for a rounded constant, such as 2.718 for e,"
+    " or an approximation where the formula itself would do.",
+)
 _HARD_CODED = (
     "hard-coded",
     "Your result is fixed, or comes from a short list of cases. Compute it from the input, so that"
@@ -26,13 +31,13 @@ def fit(exercise: Exercise, probes: Sequence[Probe], given: Array, expected: Arr
         axis=None,
     )
     assert exercise.formula
-    is_elementwise = exercise.formula.kind == "elementwise"
+    is_elementwise = exercise.formula.kind == "elementwise" and not is_right.all()
     return (
-        _rounded(given, expected)
-        or _default_or_parameter(exercise, probes, given, is_right)
+        _default_or_parameter(exercise, probes, given, is_right)
         or _hard_coded(given, expected, is_right)
         or (_one_region(exercise, probes, given, expected, is_right) if is_elementwise else None)
         or _offset(given, expected)
+        or (_APPROXIMATE if np.allclose(given, expected, rtol=1e-3, atol=1e-5) else None)
     )
 
 
@@ -45,7 +50,7 @@ def _close(given: Any, expected: Any) -> bool:
     return bool(np.all(np.abs(given - expected) <= 1e-5 * np.abs(expected) + 1e-8))
 
 
-def _rounded(given: Array, expected: Array) -> Verdict:
+def rounded(given: Array, expected: Array) -> Verdict:
     for decimals in range(9):
         is_round = np.abs(given - given.round(decimals)).max() < 1e-12
         # The margin lets a guard and a rounding tie through together.
@@ -94,14 +99,15 @@ def _one_region(
     wrong_z = z[~is_right]
     plain = np.arange(len(z)) < sum(p.expected.size for p in probes if len(p.call.args) == 1)
     tails = [given[~is_right & plain & side] for side in (z < 0, z > 0)]
-    if np.abs(wrong_z).min() > 1 and all(len(np.unique(tail)) <= 1 for tail in tails):
+    is_flat = max(map(len, tails)) > 1 and all(len(np.unique(tail)) <= 1 for tail in tails)
+    if is_flat and np.abs(wrong_z).min() > 1:
         first = wrong_z[np.abs(wrong_z).argmin()]
         is_a_third_case = values.has_kinks(exercise) and abs(first) <= 3
         return "wrong-branch" if is_a_third_case else "coarse-guard", (
             f"Your values are right near 0, but stop changing by z = {first:g}. A clip or cut-off"
             " is set too tight."
         )
-    if not values.has_kinks(exercise):
+    if not values.has_kinks(exercise) or np.allclose(given, expected, rtol=1e-3, atol=1e-5):
         return None
     if np.abs(wrong_z).max() <= 2 and is_right[np.abs(z) > 2].all() and not is_right[plain].all():
         low, high = wrong_z.min(), wrong_z.max()

@@ -18,6 +18,9 @@ from grader.reference.values import Array
 
 Shapes = tuple[tuple[int, ...] | None, ...]
 
+# Scaled, these would match anything that is nearly right, or that has just a few values.
+_NOT_TO_SCALE = ("constant-factor", "coarse-guard", "other-function")
+
 
 class Group(NamedTuple):
     """The mutants whose results have the same shapes, with a row of values for each."""
@@ -43,16 +46,21 @@ def best_match(answer: Answer) -> tuple[str, str] | None:
     group = mutant_table(exercise.id).get(shapes)
     # A student's own guard moves a cross-entropy by up to 0.1%, in a wrong answer too.
     slack = 3e-3 if exercise.formula and exercise.formula.takes_probabilities else 2e-6
+    expected = np.concatenate([each.expected for each in probes], axis=None)
+    has_right_shapes = shapes == _shapes([each.expected for each in probes])
+    if has_right_shapes and (rounded := fitting.rounded(given, expected)):
+        return rounded
     if group and (match := _first_match(group, given, slack, scaled=False)):
         return match
-    if shapes == _shapes([each.expected for each in probes]):
-        expected = np.concatenate([each.expected for each in probes], axis=None)
+    if has_right_shapes:
         fitted = fitting.fit(exercise, probes, given, expected) or by_a_factor(given, expected)
         if fitted:
             return fitted
     if _is_right_when_swapped(answer, probes[0]):
         return "swapped-arguments", "You have y_true and y_pred in each other's places."
-    return _first_match(group, given, slack, scaled=True) if group else None
+    # A multiple of the right values would also match a multiple of the mutant that negates them.
+    is_multiple = has_right_shapes and abs(np.corrcoef(given, expected)[0, 1]) > 1 - 1e-6
+    return _first_match(group, given, slack, scaled=True) if group and not is_multiple else None
 
 
 def _is_right_when_swapped(answer: Answer, each: Probe) -> bool:
@@ -90,7 +98,7 @@ def _first_match(group: Group, given: Array, slack: float, scaled: bool) -> tupl
     # The more freedom a match has, the more of the values must bear it out.
     is_clear = agrees.all(axis=1) & ((~unsure).mean(axis=1) >= (0.9 if scaled else 0.5))
     if scaled:
-        is_clear &= [mistake != "other-function" for mistake, _ in group.verdicts]
+        is_clear &= [mistake not in _NOT_TO_SCALE for mistake, _ in group.verdicts]
     if not is_clear.any() or (scaled and len(np.unique(given)) < 4):
         return None
     mistake, message = group.verdicts[is_clear.argmax()]

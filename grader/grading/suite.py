@@ -16,7 +16,7 @@ from typing import NamedTuple
 import pytest
 
 from grader.checks.answer import Answer
-from grader.checks.batches import has_variants
+from grader.checks.batches import kinds_of_batch
 from grader.course import paths
 from grader.course.exercises import EXERCISES
 from grader.errors import GraderFault
@@ -72,7 +72,9 @@ class Suite:
         if "formulas" in marker.args:
             is_variant = marker.kwargs.get("category") == "variants"
             with_formula = [exercise for exercise in EXERCISES.values() if exercise.formula]
-            names += [e.id for e in with_formula if not is_variant or has_variants(e)]
+            names += [
+                e.id for e in with_formula if not is_variant or "variants" in kinds_of_batch(e)
+            ]
         for name in set(names) - self.answers.keys():
             raise GraderFault(f"'{name}' is no exercise.{suggestion(name, self.answers)}")
         metafunc.parametrize("answer", [self.answers[name] for name in names], ids=names)

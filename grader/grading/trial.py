@@ -38,12 +38,12 @@ class Trial:
     output: str = ""
     was_stopped: bool = False
 
-    def attach(self, session: Session, seed: int) -> None:
-        self.answer.begin(session, seed, self._lenders())
+    def attach(self, session: Session, seed: int, secret: bool = False) -> None:
+        self.answer.begin(session, seed, self._lenders(), secret)
 
     def run(self, session: Session, seed: int, secret: bool) -> None:
         """Run either the open or the secret checks, passing over those that can earn nothing."""
-        self.attach(session, seed)
+        self.attach(session, seed, secret)
         for check in self.checks:
             if check.is_secret != secret or self._is_settled(check.category):
                 continue

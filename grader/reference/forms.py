@@ -50,7 +50,10 @@ def _eliminate(slope: Expression, function: Expression, output: Expression) -> E
     roots = sympy.solve(equation - result, kernel, check=False, simplify=False)
     if len(roots) != 1:
         return slope
-    return sympy.factor(slope.subs(*kernels, roots[0])).subs(result, output)
+    sign, factors = sympy.factor(slope.subs(*kernels, roots[0])).subs(result, output).as_coeff_mul()
+    # SymPy writes -s*(s - 1) where people write s*(1 - s).
+    bracket = next((factor for factor in factors if factor.is_Add), sympy.S.One)
+    return sympy.Mul(sign * bracket, *(factor for factor in factors if factor is not bracket))
 
 
 def written_out(expression: Expression, formula: Formula) -> Expression:

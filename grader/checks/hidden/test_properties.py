@@ -1,4 +1,4 @@
-"""What must hold whatever the values are. The slack is that of two values within tolerance."""
+"""What must hold whatever the values are. Precision is for the other checks to judge."""
 
 import numpy as np
 import pytest
@@ -7,7 +7,7 @@ from grader.checks.answer import Answer
 from grader.checks.hidden.inputs import numbers
 
 checks = pytest.mark.checks
-_SLACK = 3e-6
+_SLACK = 2e-4
 _RANGES = {
     "step": (0, 1),
     "sigmoid": (0, 1),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grader.checks.batches import Numbers, batch, has_variants
+from grader.checks.batches import Numbers, batch, kinds_of_batch
 from grader.checks.probes import Batch
 from grader.course.exercises import EXERCISES
 from grader.reference.cache import on_disk
@@ -41,11 +41,10 @@ _NUMBERS = Numbers(
 
 @on_disk
 def practice_batches() -> dict[tuple[str, str], Batch]:
-    """By exercise and category."""
+    """By exercise and kind of batch."""
     return {
         (exercise.id, category): batch(exercise, category, _NUMBERS)
         for exercise in EXERCISES.values()
         if exercise.formula
-        for category in ("values", "variants", "inputs", "stability")
-        if category != "variants" or has_variants(exercise)
+        for category in kinds_of_batch(exercise)
     }

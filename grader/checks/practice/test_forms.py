@@ -27,10 +27,13 @@ def test_pair(answer: Answer) -> None:
 
 
 @checks("output_design", category="form")
-def test_some_task_is_answered(answer: Answer) -> None:
-    # One is enough, so that a task left out does not cost the other three.
-    for task in forms.TASKS[1:]:
+def test_the_answer_depends_on_the_task(answer: Answer) -> None:
+    choices = []
+    for task in forms.TASKS:
+        # A task that is left out must not cost the other three.
         with contextlib.suppress(Mismatch):
-            forms.choice(answer, task)
-            return
-    forms.choice(answer, forms.TASKS[0])
+            choices.append(forms.choice(answer, task))
+    first = choices[0] if choices else forms.choice(answer, forms.TASKS[0])
+    if [choice[:2] for choice in choices] == [first[:2]] * len(forms.TASKS):
+        advice = "Every task gets that same pair. Ask what the output has to be for each."
+        raise Mismatch(first.as_given, "hard-coded", advice)

@@ -16,10 +16,17 @@ _FLOATS = [
     (array([[2.0, -1.0], [0.5, 3.0]]), array([1.5, -0.5]), -3.0),
     (array([[0.1, -0.2, 0.4]]), array([0.1, 0.2, 0.3]), 0.0),
     (array([[1.0], [2.0], [-0.5], [0.0]]), array([-2.0]), 1.01),
+    (array([[1 + 1e-6], [1 - 1e-6], [1 / 3]]), array([1.0]), -1.0),
 ]
 _INTEGERS = (array([[1, 2], [-1, 0], [0, -2]]), array([1, -1]), 0.5)
 
-_SUMS = [[-1.25, -0.75, 2.25], [0.5, -3.75], [0.09], [-0.99, -2.99, 2.01, 1.01]]
+_SUMS = [
+    [-1.25, -0.75, 2.25],
+    [0.5, -3.75],
+    [0.09],
+    [-0.99, -2.99, 2.01, 1.01],
+    [1e-6, -1e-6, -2 / 3],
+]
 _WEIGHTED = Batch(map(probe, _FLOATS, _SUMS))
 _WEIGHTED_INTEGERS = Batch([probe(_INTEGERS, [-0.5, -0.5, 2.5], "integers")])
 _FIRING = Batch(behaviour.fires(*case) for case in _FLOATS)
@@ -47,7 +54,7 @@ _BATCHES_OF_UNITS = Batch(
     [
         probe((array([[-1.0, 2.0, -3.0], [-0.5, -4.0, 0.01]]),), [1, 0, 0]),
         probe((array([[0.0, 1.0], [-2.0, 3.0]]),), [1, 0]),
-        probe((array([[0.0, -9.0], [0.0, -8.0], [0.0, 0.5]]),), [1, 0]),
+        probe((array([[0.0, -9.0], [0.0, -8.0], [0.0, 1e-6]]),), [1, 0]),
         probe((array([[-1.0, -2.0, -3.0, -0.1]] * 3),), [1, 1, 1, 1]),
     ]
 )
@@ -62,7 +69,13 @@ _ODD_BATCHES_OF_UNITS = Batch(
 
 @checks("weighted_input", category="values")
 def test_weighted_input(answer: Answer) -> None:
-    answer.expect(_WEIGHTED)
+    try:
+        answer.expect(_WEIGHTED)
+    except BadReply as bad:
+        given = as_numbers(bad.reply.value)
+        if bad.probe and bad.probe.fits(given) and bad.probe.holds(given + bad.call.args[2]):
+            bad.mistake, bad.advice = "missing-term", "The bias is left out."
+        raise
 
 
 @checks("weighted_input", category="inputs")
@@ -92,7 +105,8 @@ def test_collapse_layers(answer: Answer) -> None:
     swap = (array([[0.0, 1.0], [3.0, 0.0]]), array([2.0, 0.0]))
     widen = (array([[1.0, -1.0], [0.5, 2.0], [0.0, 3.0]]), array([1.0, 0.0, -2.0]))
     narrow = (array([[1.0, 2.0, -1.0]]), array([0.25]))
-    for layers in ([double, triple], [shear, swap], [widen], [shear, widen, narrow, triple]):
+    shrink = (array([[1 / 30]]), array([1 / 70]))
+    for layers in ([double, triple], [shear, swap], [widen], [shear, widen, narrow, shrink]):
         behaviour.acts_as_the_stack(answer, layers)
 
 
@@ -108,7 +122,7 @@ def test_relu_layer_through(answer: Answer) -> None:
     behaviour.passes_through(answer, array([-1.0, 1.5]), array([2.0, -3.0]))
     behaviour.passes_through(answer, array([-3.0, -2.5, 0.0, 4.0]), array([-1.0, 2.0, 2.0, -0.5]))
     xs = np.linspace(-9.0, 9.0, 10) + np.arange(10) % 2 * 1.75
-    behaviour.passes_through(answer, xs, (5 * np.sin(xs)).round(2))
+    behaviour.passes_through(answer, xs, 5 * np.sin(xs))
 
 
 @checks("relu_layer_through", category="inputs")
@@ -151,6 +165,8 @@ def test_dead_units(answer: Answer) -> None:
         if examples != units and getattr(as_numbers(bad.reply.value), "shape", ()) == (examples,):
             bad.mistake = "wrong-axis"
             bad.advice = "You give a verdict for each example. A unit is a column."
+        elif bad.probe and bad.probe.fits(as_numbers(bad.reply.value)):
+            bad.advice = "A unit is dead (1) only if no z in its column is above 0. At 0 it is off."
         raise
 
 
