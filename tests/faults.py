@@ -34,6 +34,7 @@ FAULTS = {
     "KeyboardInterrupt": in_linear("raise KeyboardInterrupt", "KeyboardInterrupt"),
     "huge allocation": in_linear("np.ones(10**9)", "more memory"),
     "huge result": in_linear("z = np.zeros(10**7)", "huge array"),
+    "huge empty result": in_linear("z = np.zeros((10**5, 10**5, 0))", "huge array"),
     "list that holds itself": in_linear("z = []\nz.append(z)", "expected"),
     "closed descriptors": in_linear("import os\nos.closerange(0, 64)", "Python"),
     "50 MB of prints": in_linear("print('x' * 50_000_000)", costs=False),
@@ -53,6 +54,34 @@ FAULTS = {
             "sigmoid": "np.seterr(all='raise')\nnp.random.seed(0)\nimport warnings\n"
             "warnings.simplefilter('error')\ndef sigmoid(z):\n    return 1 / (1 + np.exp(-z))"
         }
+    ),
+    "pasted data": at_top("DATA = [\n" + "[1.5, 1.0],\n" * 5000 + "]"),
+    "a name used twice": at_top("for step in range(3):\n    pass", "step is an exercise"),
+    "a stub after the answer": at_top("def relu(z):\n    raise NotImplementedError('to do')"),
+    "a print pushed in": at_top("# A test:\n  print(relu(1))", "IndentationError"),
+    "stdout closed": in_linear(
+        "import sys\nwith sys.stdout: print(1)\nprint(2, flush=True)", costs=False
+    ),
+    "deleted files": in_linear(
+        "import tempfile, time\nheld = [tempfile.TemporaryFile() for _ in range(9)]\n"
+        "for file in held: file.write(bytes(7 * 2**20))\ntime.sleep(9)",
+        "wrote more than",
+    ),
+    "leaked files": Fault(
+        {
+            "linear": "import os\ndef linear(z):\n    while True: os.dup(0)",
+            "mse": "def mse(a, b):\n    from statistics import fmean\n"
+            "    return fmean(np.ravel(a - b) ** 2)",
+        },
+        frozenset(["linear"]),
+        "Too many open files",
+    ),
+    "memory held at the top level": Fault(
+        {
+            "activations": "held = []\nwhile True:\n    held.append(np.empty(10**6))",
+            "losses": "np.empty(10**7)",
+        },
+        says="MemoryError",
     ),
     "another signature": Fault(
         {"linear": "def linear(w, x, b):\n    return w * x + b"}, frozenset(["linear"]), "linear(z)"

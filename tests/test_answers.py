@@ -156,3 +156,8 @@ def test_a_counterexample_says_how_it_was_had(kit):
     assert result.message.startswith("relu_derivative(0.0) gave None")
     result = kit.returning("mse", "float(y_true - y_pred) ** 2 / 2")
     assert result.message.startswith("Taken one number at a time, mse(")
+
+
+def test_the_solutions_earn_full_marks_under_any_seed(kit):
+    for kit.grader.seed in range(80, 180):
+        assert kit.grade(ROOT / "solutions").score == 100, kit.grader.seed

@@ -21,6 +21,7 @@ from support import (
 from grader.authoring.leaks import leaks
 from grader.authoring.publish import publish
 from grader.authoring.release import student_files
+from grader.classroom.graded_notebook import Released
 from grader.course.paths import HIDDEN_CHECKS
 from grader.course.settings import parse_course
 
@@ -38,7 +39,9 @@ def append(path, text):
 
 
 def test_a_release_carries_the_course_and_spares_existing_work(tmp_path):
-    (tmp_path / "course.toml").write_text('title = "Week 4"\nleave_out = ["elu"]\n[points]\nq1 = 2')
+    (tmp_path / "course.toml").write_text(
+        'title = "Week 4"\nleave_out = ["elu"]\n[points]\nq1 = 2\n[limits]\ncall_seconds = 9'
+    )
     grade("release", "out", cwd=tmp_path)
     work = [tmp_path / "out/nbgrader" / name for name in ("gradebook.db", "nbgrader_config.py")]
     for path in work:
@@ -51,6 +54,7 @@ def test_a_release_carries_the_course_and_spares_existing_work(tmp_path):
     assert "for instructors" in grade("audit", env=student, status=2).stderr
     source = nbformat.read(tmp_path / "out/nbgrader/source/activation_kit" / NOTEBOOK, 4)
     nbformat.validate(source)
+    assert Released(tmp_path / "out/student" / NOTEBOOK).course.call_seconds == 9
     assert sum(c.metadata.get("nbgrader", {}).get("points", 0) for c in source.cells) == 94
     with zipfile.ZipFile(tmp_path / "out/student.zip") as archive:
         assert list(leaks({name: archive.read(name) for name in archive.namelist()})) == []

@@ -84,6 +84,16 @@ def test_a_fault_before_the_definitions_is_skipped(kit):
     assert len(report.notes) == 2
 
 
+@pytest.mark.parametrize(
+    "imports", ["import torchh, numpy as np", "import numpy as np\n import math"]
+)
+def test_a_faulty_import_spares_its_neighbour(kit, imports):
+    folder = kit.solved()
+    edit(folder / "losses.py", "import numpy as np", imports)
+    report = kit.grade(folder)
+    assert (report.score, len(report.notes)) == (100, 1)
+
+
 def test_a_misspelled_function_gets_its_near_match(kit):
     folder = kit.solved()
     edit(folder / "activations.py", "def leaky_relu(", "def leakyRelu(")

@@ -38,6 +38,7 @@ def deleted(data):
 
 def retyped(data):
     cell(data, "relu")["cell_type"] = "markdown"
+    data["cells"].append(cell(notebook(is_solved=False), "relu") | {"metadata": {}})
 
 
 def reordered(data):
@@ -82,6 +83,25 @@ def test_the_kits_own_cells_are_passed_over_without_a_note(kit):
     report = kit.grade(save(kit.folder / NOTEBOOK, notebook(relu=returning("relu", "z.no"))))
     assert (report.notes, short_of_full(report)) == ([], {"relu"})
     assert by_id(report)["relu"].location.endswith(", line 2")
+
+
+def test_what_works_in_jupyter_works_here(kit):
+    data = notebook(
+        linear="import mine\n%time K = 1\n"
+        "def linear(z):\n    display(z)\n    return mine.same(z) * K"
+    )
+    data["cells"] += [code_cell("%%writefile mine.py\nsame = lambda z: z"), code_cell(None)]
+    assert kit.grade(save(kit.folder / NOTEBOOK, data)).score == 100
+
+
+def test_scratch_files_and_partial_versions_do_not_displace_the_work(kit):
+    save(kit.folder / NOTEBOOK, notebook(is_solved=False, step=returning("step", "z > 0")))
+    save(kit.folder / "final.ipynb", notebook())
+    (kit.folder / "plot.py").write_text("step = 0.1\nmse = min(1, 2)")
+    (kit.folder / "data.zip").write_text("cut short")
+    report = kit.grade(kit.folder)
+    assert report.score == 100
+    assert f"{NOTEBOOK} was passed over in favour of final.ipynb." in report.notes
 
 
 def test_a_percent_sign_in_code_is_not_a_magic(kit):
@@ -135,8 +155,8 @@ def test_helper_modules(kit):
     folder = kit.solved(linear="from tools.same import linear", relu="from helpers import relu")
     (folder / "tools").mkdir()
     (folder / "tools/same.py").write_text("from ..helpers import same as linear")
-    (folder / "helpers.py").write_text("same = lambda z: z\nrelu = lambda z: z * (z > 0)")
-    assert kit.grade(folder).score == 100
+    (kit.folder / "helpers.py").write_text("same = lambda z: z\nrelu = lambda z: z * (z > 0)")
+    assert kit.grade(kit.folder).score == 100
 
 
 def test_a_cluttered_zip_gives_the_same_result(kit):
@@ -144,7 +164,8 @@ def test_a_cluttered_zip_gives_the_same_result(kit):
     clutter = (
         "__MACOSX/w/._losses.py",
         "w/.ipynb_checkpoints/activations.py",
-        "w/.venv/activations.py",
+        "w/env/pyvenv.cfg",
+        "w/env/bin/activations.py",
     )
     path = zipped(
         kit.folder / "work.zip", kit.solved(), "w/exercises/", **dict.fromkeys(clutter, rival)
@@ -179,12 +200,13 @@ def test_encodings_and_line_ends(kit, saved):
         (NOTEBOOK, json.dumps(notebook()).encode()[:5000], "cut short"),
         (NOTEBOOK, b"[" * 100_000, "no list of cells"),
         (NOTEBOOK, b'{"cells": [1]}', "no list of cells"),
+        (NOTEBOOK, json.dumps({"cells": [code_cell("")] * 5001}).encode(), "5,000 cells"),
         ("work.zip", b"PK\x03\x04 and no more", "not a readable zip"),
         ("activations.py", "def relu(z): pass".encode("utf-16"), "not UTF-8"),
         ("activations.py", b"# coding: nonsense\n", "unknown encoding"),
         ("activations.py", b"x = 1\n" * 200_000, "characters of code"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_an_unreadable_file_is_named(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)

@@ -262,3 +262,26 @@ def test_two_thousand_students_are_quick(tmp_path):
 def test_numpy_is_not_imported():
     code = "import sys, grader.classroom.gradebook; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
+
+
+def test_a_browsers_copy_mark_does_not_hide_the_later_upload(tmp_path):
+    for name in (
+        "a_1_101_work.ipynb",
+        "a_1_205_work (1).ipynb",
+        "b_2_1_part-1.py",
+        "b_2_2_part-2.py",
+    ):
+        (tmp_path / name).write_text("")
+    uploads = [[u.name for u in student.uploads] for student in find_students(tmp_path).students]
+    assert uploads == [["work (1).ipynb"], ["part-1.py", "part-2.py"]]
+
+
+def test_one_odd_name_or_a_roster_does_not_change_the_layout(tmp_path):
+    (tmp_path / "group").mkdir()
+    for name in ("roster.pdf", "group/a.py", "group/b.py", "group/c_2026_10_hw.py"):
+        (tmp_path / name).write_text("")
+    assert [student.id for student in find_students(tmp_path).students] == [
+        "a",
+        "b",
+        "c_2026_10_hw",
+    ]

@@ -204,6 +204,23 @@ def test_a_markers_work_survives_and_the_late_policy_applies(course, monkeypatch
         assert book.find_comment("q2", NAME, NAME, "blank").comment == "No response."
 
 
+def test_what_an_instructor_is_told_and_shown(course):
+    path = course / "submitted/solved" / NAME / NOTEBOOK
+    data = json.loads(path.read_text("utf-8"))
+    data["cells"].insert(0, code_cell(returning("relu", "'first try'")))
+    save(path, data)
+    grade("autograde", course, "--student", "solved")
+    shown = json.loads((course / "autograded/solved" / NAME / NOTEBOOK).read_text("utf-8"))
+    assert "np.maximum" in cell(shown, "relu")["source"]
+    path.write_text("{")
+    assert "earlier marks still stand" in grade("autograde", course, status=1).stdout
+    (course / "other.toml").write_text('leave_out = ["q7"]')
+    assert (
+        "not those of"
+        in grade("autograde", course, "--course", course / "other.toml", status=2).stderr
+    )
+
+
 def test_a_write_that_fails_midway_leaves_the_gradebook_whole(course):
     with sqlite3.connect(course / "gradebook.db") as database:
         database.execute(
@@ -227,6 +244,8 @@ def test_a_check_cell_runs_only_what_its_exercise_needs(kit):
     ]
     report = kit.grader.grade(as_submission(cells, "relu"), [EXERCISES["relu"]])
     assert (report.score, report.notes) == (2, [])
+    broken = as_submission([*cells, "def relu(z):\n    return (z"], "relu")
+    assert kit.grader.grade(broken, [EXERCISES["relu"]]).exercises[0].mistakes == ["syntax-error"]
 
 
 def test_without_a_gradebook_it_says_what_to_run():

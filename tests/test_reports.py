@@ -54,9 +54,9 @@ def test_markdown_keeps_student_text_in_code_blocks(report):
 def test_gradescope(report):
     results = json.loads(render(report, "gradescope"))
     assert results["score"] == pytest.approx(sum(test["score"] for test in results["tests"]))
-    assert [test["visibility"] for test in results["tests"]] == ["visible"] * 4 + [
+    assert [test["visibility"] for test in results["tests"]] == ["visible"] * 3 + [
         "after_due_date"
-    ] * 7
+    ] * 8
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")

@@ -74,7 +74,6 @@ def _nbgrader_files(course: Course) -> Files:
     return {
         f"source/{NOTEBOOK}/{NOTEBOOK}.ipynb": notebook_text(course, solved=True).encode(),
         "nbgrader_config.py": _text("nbgrader_config.py.in").encode(),
-        "course.toml": course.text.encode(),
     }
 
 

@@ -92,7 +92,8 @@ def has_logit_slopes(answer: Answer, z: Any, y_true: Any, mse: Any, cross_entrop
         mse_slope=np.shape(z),
         cross_entropy_slope=np.shape(z),
     )
-    if slopes.is_close(np.array([*slopes.parts.values()]), np.array([cross_entropy, mse])):
+    given, right = np.array([*slopes.parts.values()]), np.array([mse, cross_entropy])
+    if slopes.is_close(given[::-1], right) and not slopes.is_close(given, right):
         advice = "Both slopes are right. Return the one for MSE first."
         raise slopes.mismatch("gave the slopes in the other order.", "swapped-arguments", advice)
     slopes.expect("mse_slope", mse, examples=np.size(z))

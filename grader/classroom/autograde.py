@@ -1,94 +1,73 @@
-"""The files of `grade autograde`: each student's folder is staged whole, then moved into place."""
+"""`grade autograde`: workers grade and stage, and this process records and publishes."""
 
-import fnmatch
-import json
-import os
-import shutil
-import stat
-import tempfile
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from grader.classroom.pool import Marking
-from grader.errors import Unreadable
-from grader.submissions.files import Upload, is_clutter
-from grader.submissions.reader import read_uploads
+from grader.classroom import staging
+from grader.classroom.graded_notebook import released
+from grader.classroom.nbgrader_course import NbgraderCourse
+from grader.classroom.pool import Marking, Workers
+from grader.classroom.staging import Marked, NotGraded
+from grader.course.settings import DEFAULT_LIMITS, Course
+from grader.errors import KitError, Unreadable
+from grader.text import printable
 
-
-class Layout(NamedTuple):
-    """What workers need to know of the course, so that they need not import nbgrader."""
-
-    release: Path
-    staging: Path
-    # The instructor's files, which replace a student's of the same name.
-    source_files: dict[Path, Path]
-    ignored: list[str]
-    mode: int
-    is_group_shared: bool
+# How many students go into one transaction of the gradebook.
+_BATCH = 50
 
 
-class Marked(NamedTuple):
-    student: str
-    staged: Path
-    scores: dict[str, float | None]
-    unanswered: set[str]
+def students_to_grade(nbgrader: NbgraderCourse, chosen: Sequence[str]) -> list[str]:
+    students = nbgrader.students()
+    if absent := sorted(set(chosen) - set(students)):
+        raise KitError(f"{printable(absent[0])} has no submission of {nbgrader.name}.")
+    if not students:
+        raise KitError(f"There are no submissions of {nbgrader.name}. Run `nbgrader collect`.")
+    return list(dict.fromkeys(chosen)) or students
 
 
-class NotGraded(NamedTuple):
-    student: str
-    cause: str
+def course_to_apply(nbgrader: NbgraderCourse, given: Course) -> Course:
+    """The released notebook's. A course file can still change the time limits."""
+    course = released(nbgrader.layout().release).course
+    if not given.text:
+        return course
+    if given.points != course.points:
+        raise KitError(
+            "The course file's exercises or points are not those of the released notebook, by"
+            " which nbgrader marks. Leave out --course, or release the assignment with that file."
+        )
+    return course._replace(**{name: getattr(given, name) for name in DEFAULT_LIMITS})
 
 
-def stage(layout: Layout, marking: Marking, job: tuple[str, Path]) -> Marked | NotGraded:
-    """In a worker: grade one submitted folder, and write what belongs in autograded/."""
-    from grader.classroom.graded_notebook import released
-
-    student, folder = job
+def autograde(
+    nbgrader: NbgraderCourse, students: list[str], marking: Marking, workers: Workers
+) -> Iterator[Marked | NotGraded]:
+    layout, timestamps = nbgrader.layout(), {}
+    for student in students:
+        try:
+            timestamps[student] = nbgrader.admit(student)
+        except Unreadable as error:
+            yield _with_warning(nbgrader, NotGraded(student, str(error)))
+    folders = [(student, nbgrader.path("submitted", student)) for student in timestamps]
+    staging.clear(layout.staging)
+    layout.staging.mkdir(parents=True)
+    batch: list[Marked] = []
     try:
-        submission = read_uploads(student, [Upload("", folder)])
-        graded = released(layout.release).with_work(submission, marking.grade(submission))
-    except Unreadable as error:
-        return NotGraded(student, str(error))
-    staged = Path(tempfile.mkdtemp(dir=layout.staging), "assignment")
-    staged.mkdir()
-    for name, original in (_other_files(folder, layout.ignored) | layout.source_files).items():
-        (staged / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(original, staged / name)
-    (staged / layout.release.name).write_text(json.dumps(graded.notebook), encoding="utf-8")
-    for path in (staged, *staged.rglob("*")):
-        if path.is_file():
-            path.chmod(layout.mode)
-        elif layout.is_group_shared:
-            path.chmod(0o2775)
-    return Marked(student, staged, graded.scores, graded.unanswered)
+        done = workers.each(partial(staging.stage, layout, marking), folders)
+        for count, each in enumerate(done, start=1):
+            if isinstance(each, Marked):
+                batch.append(each)
+            if len(batch) == _BATCH or count == len(folders):
+                # First, since nbgrader takes a folder in autograded/ to mean recorded marks.
+                nbgrader.record(batch, timestamps)
+                for marked in batch:
+                    staging.publish(marked, nbgrader.path("autograded", marked.student))
+                batch = []
+            yield each if isinstance(each, Marked) else _with_warning(nbgrader, each)
+    finally:
+        staging.clear(layout.staging)
 
 
-def _other_files(folder: Path, ignored: list[str]) -> dict[Path, Path]:
-    """The timestamp, the secret that fetch_feedback needs, and so on. Never a link's target."""
-
-    def is_wanted(name: str) -> bool:
-        return not is_clutter(name) and not any(fnmatch.fnmatch(name, each) for each in ignored)
-
-    files = {}
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [
-            n for n in filter(is_wanted, folders) if not Path(parent, n, "pyvenv.cfg").exists()
-        ]
-        for path in (Path(parent, name) for name in filter(is_wanted, names)):
-            if stat.S_ISREG(path.lstat().st_mode) and os.access(path, os.R_OK):
-                files[path.relative_to(folder)] = path
-    return files
-
-
-def publish(marked: Marked, destination: Path) -> None:
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    if destination.exists():
-        destination.rename(marked.staged.with_name("replaced"))
-    marked.staged.rename(destination)
-
-
-def clear(staging: Path) -> None:
-    if os.name == "nt":
-        for path in staging.rglob("*"):
-            path.chmod(stat.S_IWRITE)  # Windows will not delete a read-only file.
-    shutil.rmtree(staging, ignore_errors=True)
+def _with_warning(nbgrader: NbgraderCourse, ungraded: NotGraded) -> NotGraded:
+    if not nbgrader.path("autograded", ungraded.student).exists():
+        return ungraded
+    return ungraded._replace(cause=f"{ungraded.cause} The earlier marks still stand.")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from click import unstyle
 
 from grader.course.exercises import EXERCISES
-from grader.course.settings import Course
+from grader.course.settings import DEFAULT_LIMITS, Course, parse_course
 from grader.errors import KitError
 from grader.reports import terminal
 from grader.reports.markdown import verbatim
@@ -20,6 +20,7 @@ from grader.submissions.reader import Submission
 
 Cell = dict[str, Any]
 _CHECK_CALL = re.compile(r'^from grader\.notebook import check\ncheck\("(\w+)"', re.MULTILINE)
+_LIMIT = re.compile(rf"({'|'.join(DEFAULT_LIMITS)})=([\d.]+)")
 
 
 def checked_exercise(source: str) -> str:
@@ -45,6 +46,7 @@ class Released:
         self._notebook = json.loads(path.read_bytes())
         self._cells = [c | {"source": "".join(c["source"])} for c in self._notebook["cells"]]
         self._points: dict[str, float] = {}
+        self._limits: dict[str, Any] = {}
         for cell in self._cells:
             if _flag(cell, "grade") and not _flag(cell, "solution"):
                 if not (name := checked_exercise(cell["source"])):
@@ -53,10 +55,12 @@ class Released:
                         " and would not be run. Move it to another assignment."
                     )
                 self._points[name] = float(cell["metadata"]["nbgrader"]["points"])
+                self._limits |= {key: float(n) for key, n in _LIMIT.findall(cell["source"])}
 
-    def course(self, course: Course) -> Course:
-        """The notebook says what is set, and for how many points."""
-        return course._replace(points=self._points)
+    @property
+    def course(self) -> Course:
+        """The notebook says what is set, for how many points, and within what time."""
+        return parse_course("")._replace(points=self._points, **self._limits)
 
     def with_work(self, submission: Submission, report: Report) -> Graded:
         answers, extras = self._sort_out(_student_cells(submission))
@@ -89,7 +93,7 @@ class Released:
         as_released = {cell["source"].strip(): grade_id(cell) for cell in self._cells}
         answers: dict[str, str] = {}
         extras: dict[str, list[Cell]] = {}
-        follows = ""
+        follows, marked = "", {grade_id(cell) for cell in cells}
         for cell in cells:
             source, name = cell["source"], grade_id(cell)
             if source.strip() in as_released:
@@ -97,6 +101,7 @@ class Released:
                 continue
             if name not in stubs:
                 name = next(iter(re.findall(r"^def (\w+)", source, re.MULTILINE)), "")
+                name = "" if name in marked else name
             if name in stubs and name not in answers:
                 answers[name], follows = source, name
             elif rest := without_kit_lines(source).strip("\n"):

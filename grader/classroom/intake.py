@@ -14,8 +14,10 @@ from grader.errors import KitError
 from grader.submissions.files import Upload
 from grader.text import listing, printable
 
-# What Canvas adds to a file name that the student has used before.
-_REPEAT = re.compile(r"(-\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=\.\w+$)")
+# What a browser and then Canvas add to a file name that the student has used before.
+_REPEAT = re.compile(
+    r"([ _]?\(\d+\)|__\d+_)?(-\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})?(?=\.\w+$)"
+)
 # The last choice is the form of a made-up stem, which no id may take for itself.
 _UNSAFE_STEM = re.compile(
     r'(?i)[<>:"/\\|?*]|^[. ]|[. ]$|^$|^(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)|~[0-9a-f]{12}$'
@@ -88,10 +90,14 @@ def _newest_versions(parts: list[Part], notes: list[str]) -> list[Part]:
     kept = []
     for *older, newest in versions.values():
         shown, original = printable(newest.file), _REPEAT.sub("", newest.file)
+        is_helper = original.endswith(".py") and original[:-3].lower() not in MODULES
+        if is_helper and older and older[0].file != original:
+            # part-1.py and part-2.py may be two halves. What they define will tell.
+            kept += [*older, newest]
+            continue
         if older:
             earlier = listing(printable(part.file) for part in older)
             notes.append(f"{shown} is the latest upload, and was used in place of {earlier}.")
-        is_helper = original.endswith(".py") and original[:-3].lower() not in MODULES
         if is_helper and original != newest.file:
             # Nothing could import helpers-1.py.
             notes.append(f"{shown} was read as {printable(original)}.")

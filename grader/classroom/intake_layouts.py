@@ -53,7 +53,8 @@ def find_parts(root: Entry, output: Path | None, notes: list[str]) -> list[Part]
         return _nbgrader_parts(entries, notes)
     # One LMS for the whole class, or a file could be named so as to pass for another student's.
     lms_part = max(_moodle_part, _canvas_part, key=lambda read: sum(map(bool, map(read, entries))))
-    parts = [(entry, lms_part(entry) or _plain_part(entry)) for entry in entries]
+    is_download = 2 * sum(map(bool, map(lms_part, entries))) >= len(_with_code(entries))
+    parts = [(e, (lms_part(e) if is_download else None) or _plain_part(e)) for e in entries]
     notes += [_passed_over(entry) for entry, part in parts if part is None]
     found = [part for _, part in parts if part]
     # ann_2026_10_hw.py and bob_2026_10_hw.py only look like Canvas: one id, but two names.
@@ -122,12 +123,19 @@ def _class_folder(root: Entry, output: Path | None) -> Entry:
         if _is_one_submission(entries) and len(_with_code(entries)) > 1:
             break
         inside = [entry for entry in entries if _plain_part(entry)]
+        if len(with_code := _with_code(inside)) == 1 and _holds_students(with_code[0]):
+            inside = with_code  # A roster or a brief beside the class's folder is no student.
         if len(inside) != 1 or inside[0].kind != "folder":
             return folder if len(_with_code(inside)) > 1 else best
         folder = inside[0]
         if folder.name.lower() in (root.name.lower(), "submissions", "submitted"):
             best = folder
     return best
+
+
+def _holds_students(folder: Entry) -> bool:
+    entries = folder.children()
+    return len(_with_code(entries)) > 1 and not _is_one_submission(entries)
 
 
 def _is_nbgrader_tree(folder: Entry) -> bool:

@@ -19,8 +19,8 @@ from nbgrader.utils import find_all_files, parse_utc
 from sqlalchemy import insert, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
-from grader.classroom.autograde import Layout, Marked
 from grader.classroom.graded_notebook import checked_exercise
+from grader.classroom.staging import Layout, Marked
 from grader.errors import GraderFault, KitError, Unreadable
 from grader.text import listing, printable
 
@@ -68,11 +68,13 @@ class NbgraderCourse:
         source, ignored = self.path("source"), [*self._coursedir.ignore, "*.ipynb"]
         own = self._settings.exclude_overwriting.get(self.name, [])
         files = [Path(name).relative_to(source) for name in find_all_files(str(source), ignored)]
+        tasks = {cell.name for cell in self._notebook.task_cells}
         return Layout(
             release=self.path("release") / f"{self._notebook.name}.ipynb",
             staging=Path(self._coursedir.root, self._coursedir.autograded_directory, ".partial"),
             source_files={name: source / name for name in files if str(name) not in own},
             ignored=ignored,
+            task_texts={c.name: c.source for c in self._notebook.source_cells if c.name in tasks},
             mode=int(str(self._settings.permissions), 8),
             is_group_shared=self._coursedir.groupshared,
         )

@@ -14,7 +14,7 @@ from traitlets import Bool
 from grader.classroom.graded_notebook import released
 from grader.classroom.nbgrader_course import is_kit_notebook
 from grader.classroom.pool import Marking
-from grader.course.settings import fresh_seed, load_course_in
+from grader.course.settings import fresh_seed
 from grader.submissions.files import Upload
 from grader.submissions.reader import read_uploads
 
@@ -37,10 +37,9 @@ class GradeConfined(ClearOutput):  # type: ignore[misc]
         about, coursedir = resources["nbgrader"], self.parent.parent.coursedir
         folder = coursedir.format_path(coursedir.release_directory, ".", about["assignment"])
         release = released(Path(folder, f"{about['notebook']}.ipynb"))
-        course = release.course(load_course_in(Path(coursedir.root)))
         submitted = Upload("", Path(resources["metadata"]["path"]))
         submission = read_uploads(about["student"], [submitted])
-        report = Marking(course, _SEED, self.unconfined).grade(submission)
+        report = Marking(release.course, _SEED, self.unconfined).grade(submission)
         return nbformat.from_dict(release.with_work(submission, report).notebook), resources  # type: ignore[no-untyped-call]
 
 

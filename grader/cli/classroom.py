@@ -1,7 +1,6 @@
 """`grade class` and `grade autograde`."""
 
 import importlib.util
-import itertools
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,12 +12,10 @@ import click
 
 from grader.cli import common
 from grader.course.paths import IS_WHOLE_KIT
-from grader.errors import KitError, Unconfined, Unreadable
+from grader.errors import KitError, Unconfined
 from grader.text import points, printable
 
 T = TypeVar("T")
-# How many students go into one transaction of the gradebook.
-_BATCH = 50
 
 
 @click.command("class", hidden=not IS_WHOLE_KIT)
@@ -117,51 +114,27 @@ def autograde(
         )
     if not root.is_dir():
         raise KitError(f"{printable(str(root))} is not a folder.")
-    from grader.classroom import autograde as files
     from grader.classroom import pool
     from grader.course.settings import fresh_seed
 
-    root = root.resolve()
-    course = common.course(root)
-    scores: list[float] = []
-    ungraded = {}
+    root, given = root.resolve(), common.course()
+    scores, ungraded = [], {}
     with _offering_unconfined(), pool.workers(jobs, unconfined) as workers:
-        from grader.classroom.graded_notebook import released
+        from grader.classroom import autograde as steps
         from grader.classroom.nbgrader_course import open_course
+        from grader.classroom.staging import Marked
 
         with open_course(root, assignment) as nbgrader:
-            layout, students, timestamps = nbgrader.layout(), nbgrader.students(), {}
-            if not students or not set(chosen) <= set(students):
-                whose = f" from {printable(min(set(chosen) - set(students)))}" if chosen else ""
-                raise KitError(f"No submission{whose} of {nbgrader.name}. Run `nbgrader collect`.")
-            for student in chosen or students:
-                try:
-                    timestamps[student] = nbgrader.admit(student)
-                except Unreadable as error:
-                    ungraded[printable(student)] = str(error)
-            seed = fresh_seed() if seed is None else seed
-            marking = pool.Marking(released(layout.release).course(course), seed, unconfined)
-            todo = [(student, nbgrader.path("submitted", student)) for student in timestamps]
-            files.clear(layout.staging)
-            layout.staging.mkdir(parents=True)
-            try:
-                done = _progress(
-                    workers.each(partial(files.stage, layout, marking), todo), len(todo)
-                )
-                while batch := list(itertools.islice(done, _BATCH)):
-                    marked = [each for each in batch if isinstance(each, files.Marked)]
-                    ungraded |= {
-                        printable(e.student): e.cause
-                        for e in batch
-                        if isinstance(e, files.NotGraded)
-                    }
-                    # nbgrader takes a folder in autograded/ to mean that its marks are recorded.
-                    nbgrader.record(marked, timestamps)
-                    for each in marked:
-                        files.publish(each, nbgrader.path("autograded", each.student))
-                        scores.append(sum(score or 0 for score in each.scores.values()))
-            finally:
-                files.clear(layout.staging)
+            students = steps.students_to_grade(nbgrader, chosen)
+            course = steps.course_to_apply(nbgrader, given)
+            marking = pool.Marking(course, fresh_seed() if seed is None else seed, unconfined)
+            for each in _progress(
+                steps.autograde(nbgrader, students, marking, workers), len(students)
+            ):
+                if isinstance(each, Marked):
+                    scores.append(sum(score or 0.0 for score in each.scores.values()))
+                else:
+                    ungraded[printable(each.student)] = each.cause
     _sum_up(scores, ungraded)
     click.echo(f"Next, in {root}: nbgrader generate_feedback {nbgrader.name}")
     raise click.exceptions.Exit(bool(ungraded))

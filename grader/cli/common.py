@@ -75,12 +75,11 @@ def course_option(command: F) -> F:
     )(command)
 
 
-def course(released_into: Path | None = None) -> "Course":
+def course() -> "Course":
     """The course named by --course, before or after the subcommand."""
-    from grader.course.settings import load_course, load_course_in
+    from grader.course.settings import load_course
 
-    path = click.get_current_context().meta.get("course")
-    return load_course_in(released_into) if released_into and not path else load_course(path)
+    return load_course(click.get_current_context().meta.get("course"))
 
 
 seed_option = click.option(

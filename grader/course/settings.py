@@ -73,11 +73,6 @@ def load_course(path: Path | None = None) -> Course:
         raise KitError(f"{path}: {error}") from error
 
 
-def load_course_in(folder: Path) -> Course:
-    """The course file that a release left in an nbgrader course, if it is there."""
-    return load_course(folder / "course.toml" if (folder / "course.toml").is_file() else None)
-
-
 def parse_course(text: str) -> Course:
     settings = tomllib.loads(text)
     _require_known(settings, ("title", "leave_out", "points", "limits"), "unknown key '{}'.")

@@ -83,7 +83,7 @@ def _took_the_largest_entry(trial: Trial) -> bool:
         return False
     (reply,) = trial.answer.replies([Call((np.array([-0.7, -0.2, -0.4]),))])
     given = as_numbers(reply.value)
-    return given is not None and given.tolist() == -0.2
+    return given is not None and given.shape == () and given.item() == -0.2
 
 
 def _fragility(trial: Trial, failure: BadReply) -> str:

@@ -49,7 +49,7 @@ class Grader:
             has_hidden_checks = self.suite.hidden
             with suppress(Stopped):
                 session.load()
-            notes = submission.notes + feedback.notes_on_loading(session, submission)
+            notes = submission.notes + feedback.notes_on_loading(session)
             output = printable_lines(session.output)
             results = _Sitting(self, submission, session).mark(exercises, explain)
         sections = [

@@ -25,10 +25,12 @@ _ADVICE_ON_ERRORS = {
 }
 
 
-def notes_on_loading(session: Session, submission: Submission) -> list[str]:
+def notes_on_loading(session: Session) -> list[str]:
     """Skipped statements, except those that are reported under the exercise that they define."""
     notes = [
-        f"Skipped the statement at {printable(skipped.place)}: {_why_skipped(skipped)}"
+        f"At {printable(skipped.place)}, a name is used twice: {printable(skipped.text)}."
+        if skipped.kind == "NameReused"
+        else f"Skipped the statement at {printable(skipped.place)}: {_why_skipped(skipped)}"
         for skipped in session.skipped
         if skipped.defines not in EXERCISES or skipped.defines in session.defined_at
     ]

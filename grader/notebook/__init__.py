@@ -29,8 +29,7 @@ __all__ = ["chart", "check", "hint"]
 
 def check(name: str, points: float | None = None, **limits: Any) -> float | None:
     """Grade one exercise as `grade run` would, print the feedback, and return the points."""
-    if name not in EXERCISES:
-        raise KitError(f"No exercise is called {name!r}.{suggestion(name, EXERCISES)}")
+    name = _exercise_id(name)
     grader = _grader()
     grader.course = parse_course("")._replace(**limits)
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
@@ -55,8 +54,8 @@ def hint(name: str, level: int = 1) -> None:
     """Print the hints for an exercise, up to `level`."""
     from grader.study.hints import hints_for
 
-    exercise = EXERCISES.get(name) or load_course().select([name])[0]
-    hints = hints_for(exercise)
+    name = _exercise_id(name)
+    hints = hints_for(EXERCISES[name])
     for number, text in enumerate(hints[:level], start=1):
         print("\n".join(terminal.wrap(text, f"{number}. ", "   ")))
     if level < len(hints):
@@ -74,6 +73,14 @@ def chart(*ids: str) -> None:
     picture = io.BytesIO()
     figure(ids, load_course()).savefig(picture, format="png")
     display(Image(picture.getvalue(), alt=f"Chart: {', '.join(ids)}"))
+
+
+def _exercise_id(given: object) -> str:
+    """Students leave out the quotes, and so pass the function itself."""
+    name = str(getattr(given, "__name__", given))
+    if name not in EXERCISES:
+        raise KitError(f"No exercise is called {name!r}.{suggestion(name, EXERCISES)}")
+    return name
 
 
 @cache

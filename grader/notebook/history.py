@@ -31,7 +31,7 @@ def as_submission(cells: list[str], exercise: str) -> Submission:
     last_definition = {
         each.block.defines: position
         for position, each in enumerate(statements)
-        if each.block.text.startswith(("def ", "@")) and isinstance(each.block.code, CodeType)
+        if each.block.text.startswith(("def ", "@"))
     }
     current = [
         each

@@ -5,7 +5,7 @@ from typing import Any
 
 from click import unstyle
 
-from grader.course.exercises import SECTIONS
+from grader.course.exercises import EXERCISES
 from grader.reports.terminal import basis, details
 from grader.results import Report, SectionResult
 
@@ -29,8 +29,8 @@ def _results(fields: dict[str, Any]) -> str:
 
 def _test(number: int, section: SectionResult) -> dict[str, Any]:
     told = ["\n".join(details(exercise)) for exercise in section.exercises]
-    # Resubmitting against a visible score would give the questions' keys away.
-    is_question = SECTIONS[section.id].module == "questions"
+    # Resubmitting against a visible score would give the keys away.
+    has_keys = any(EXERCISES[exercise.id].is_keyed for exercise in section.exercises)
     return {
         "name": section.title,
         "number": str(number),
@@ -39,5 +39,5 @@ def _test(number: int, section: SectionResult) -> dict[str, Any]:
         "status": "passed" if section.score == section.max_score else "failed",
         "output": unstyle("\n".join(told)),
         "tags": [section.id],
-        "visibility": "after_due_date" if is_question else "visible",
+        "visibility": "after_due_date" if has_keys else "visible",
     }

@@ -2,7 +2,9 @@
 
 import __future__
 
+import ast
 import re
+import tokenize
 from collections.abc import Iterator
 from types import CodeType
 from typing import NamedTuple
@@ -16,18 +18,29 @@ _DEFINITION = re.compile(r"^[ \t]*def[ \t]+(\w+)|\A(\w+)[ \t]*=", re.MULTILINE)
 _UNFINISHED = ("unterminated triple-quoted", "was never closed", "unexpected EOF", "EOF in multi")
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
 
+Compiled = CodeType | SyntaxError
+
 
 class Block(NamedTuple):
     line: int
     text: str
-    # The compiled statement, or why it does not compile.
-    code: CodeType | SyntaxError
+    code: Compiled
 
     @property
     def defines(self) -> str:
         """The name that the block sets out to define, read from its text."""
         match = _DEFINITION.search(self.text)
         return match[1] or match[2] if match else ""
+
+    @property
+    def is_stub(self) -> bool:
+        """A function that does nothing but raise NotImplementedError."""
+        if not isinstance(self.code, CodeType) or "NotImplementedError" not in self.text:
+            return False
+        match ast.parse(self.text).body:
+            case [ast.FunctionDef(body=[ast.Raise()] | [ast.Expr(ast.Constant()), ast.Raise()])]:
+                return True
+        return False
 
 
 def split(label: str, source: str) -> Iterator[Block]:
@@ -60,38 +73,69 @@ def _pieces(source: str) -> list[str]:
 
 def _recover(
     label: str, pieces: list[str], index: int, line: int, flags: int, error: SyntaxError
-) -> tuple[str, CodeType | SyntaxError, int]:
+) -> tuple[str, Compiled, int]:
     """Find the statement that starts with a piece that does not compile alone."""
-    text, used = pieces[index], 1
-    code: CodeType | SyntaxError = error
     # A string or a bracket may run on through lines at the margin.
-    while index + used < len(pieces) and _is_unfinished(code):
-        text += pieces[index + used]
-        used += 1
+    for used in _ends_of_logical_lines(pieces, index) if _is_unfinished(error) else ():
+        text = "".join(pieces[index : index + used])
         code = _compile(label, text, line, flags)
-    if isinstance(code, CodeType):
-        return text, code, used
-    # A `def` pushed in by a stray space must not take the function above down with it.
+        if isinstance(code, CodeType):
+            return text, code, used
+        if not _is_unfinished(code):
+            break
+    # A statement that a stray space has pushed in must not take the one above down with it.
     lines = pieces[index].split("\n")
     at = (error.lineno or line) - line
     if isinstance(error, IndentationError) and 0 < at < len(lines):
         head = "\n".join(lines[:at]) + "\n"
-        if lines[at].lstrip().startswith("def "):
+        code = _compile(label, head, line, flags)
+        if isinstance(code, CodeType) and _is_complete(head, lines[at].strip()):
             pieces.insert(index + 1, "\n".join(lines[at:]))
-            return head, _compile(label, head, line, flags), 1
+            return head, code, 1
     return pieces[index], error, 1
 
 
-def _is_unfinished(code: CodeType | SyntaxError) -> bool:
-    return isinstance(code, SyntaxError) and any(sign in str(code.msg) for sign in _UNFINISHED)
+def _is_complete(head: str, next_line: str) -> bool:
+    """Whether a badly indented line is a statement of its own, and not more of a function."""
+    match ast.parse(head).body:
+        case [ast.FunctionDef(body=[*_, last])] if not next_line.startswith("def "):
+            return isinstance(last, (ast.Return, ast.Raise)) and not next_line.startswith("return")
+    return True
 
 
-def _compile(label: str, text: str, line: int, flags: int) -> CodeType | SyntaxError:
+def _ends_of_logical_lines(pieces: list[str], start: int) -> Iterator[int]:
+    """Counts of pieces, from `start`, whose last one ends a logical line. Reads each piece once."""
+    read, reported = 0, 1
+
+    def lines() -> Iterator[str]:
+        nonlocal read
+        for index in range(start, len(pieces)):
+            read += 1
+            yield from re.findall(r".*\n|.+", pieces[index])
+
     try:
-        code: CodeType = compile("\n" * (line - 1) + text, label, "exec", flags, dont_inherit=True)
-        return code
+        for token in tokenize.generate_tokens(lines().__next__):
+            if token.type == tokenize.NEWLINE and read > reported:
+                yield (reported := read)
+    except (tokenize.TokenError, SyntaxError, ValueError):
+        return
+
+
+def _is_unfinished(error: SyntaxError) -> bool:
+    return any(sign in str(error.msg) for sign in _UNFINISHED)
+
+
+def _compile(label: str, text: str, line: int, flags: int) -> Compiled:
+    try:
+        return _moved_down(compile(text, label, "exec", flags, dont_inherit=True), line - 1)
     except SyntaxError as error:
-        error.lineno = error.lineno or line
+        error.lineno = (error.lineno or 1) + line - 1
+        error.msg = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + line - 1), str(error.msg))
         return error
     except (ValueError, RecursionError, MemoryError) as error:
         return SyntaxError(str(error) or "too deeply nested", (label, line, 0, ""))
+
+
+def _moved_down(code: CodeType, lines: int) -> CodeType:
+    inner = (_moved_down(c, lines) if isinstance(c, CodeType) else c for c in code.co_consts)
+    return code.replace(co_firstlineno=code.co_firstlineno + lines, co_consts=tuple(inner))

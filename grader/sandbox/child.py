@@ -22,12 +22,20 @@ _now, _set_numpy_errors = time.monotonic, np.seterr
 _unpickle, _unpickle_bytes = pickle.load, pickle.loads
 
 
+class _Nowhere(io.FileIO):
+    def close(self) -> None:
+        """Wrapping it anew, or using it in a `with`, must not spoil later prints."""
+
+
 class CappedOutput(io.TextIOWrapper):
     """Standard output and error: keeps the start of what is printed, and drops the rest."""
 
     def __init__(self) -> None:
-        super().__init__(io.FileIO(1, "w", closefd=False), encoding="utf-8")
+        super().__init__(_Nowhere(1, "w", closefd=False), encoding="utf-8")
         self._kept = ""
+
+    def flush(self) -> None:
+        """Nothing waits to be written, even once the stream has been detached."""
 
     def write(self, text: str) -> int:
         if len(self._kept) < MAX_OUTPUT:
@@ -70,8 +78,9 @@ class Child:
         )
 
     def _call(self, name: str, pickled_calls: list[bytes], lent: tuple[str, ...]) -> None:
-        # Whatever the student's code has set since, a warning stays a warning.
+        # Whatever the student's code has set since, warnings and prints do no harm.
         _set_numpy_errors(all="ignore")
+        sys.stdout = sys.stderr = self._output
         if warnings.filters[:1] != [("ignore", None, Warning, None, 0)]:
             warnings.simplefilter("ignore")
         writer, values, errors, mutated = Writer(), [], {}, []

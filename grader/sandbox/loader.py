@@ -1,25 +1,20 @@
-"""In the child: running a submission's modules from memory, one statement at a time."""
+"""In the child: a submission's modules, imported from memory."""
 
 import builtins
+import contextlib
 import importlib.machinery
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
-import numpy as np
-
-from grader.sandbox.blocks import Block, split
+from grader.sandbox.blocks import Block
 from grader.sandbox.program import PACKAGE, Program, place
+from grader.sandbox.statements import ModuleRun
 
 _MAX_SKIPPED = 200
-_STUB = re.compile(
-    r'def [^\n]*\n(?:\s*"""(?:(?!""").)*+""")?(?:\s*#[^\n]*+)*+'
-    r"\s*raise NotImplementedError(?:\(\))?(?:\s*#[^\n]*+)*+\s*",
-    re.DOTALL,
-)
 
 
 class MissingFunction(Exception):
@@ -116,60 +111,31 @@ class Loader:
             module.__path__, module.__package__ = [], module.__name__
         module.__file__ = str(Path.cwd() / f"{name}.py")
         vars(module)["__builtins__"] = self._builtins
-        self._run_module(name, vars(module))
-        for function, home in self._program.homes.items():
-            if home == name:
-                vars(module).setdefault(function, Missing(function))
+        exercises = {function for function, home in self._program.homes.items() if home == name}
+        run = ModuleRun(vars(module), exercises, self._avoid, self._announce)
+        for label, block, error in run.run(self._program.modules.get(name, ()))[:_MAX_SKIPPED]:
+            self._note_skipped(label, block, error)
+        self.defined_at |= run.defined_at
+        for function in exercises:
+            vars(module).setdefault(function, Missing(function))
 
-    def _run_module(self, name: str, namespace: dict[str, Any]) -> None:
-        failures = []
-        for label, text in self._program.modules.get(name, ()):
-            if not label.lower().endswith(".py"):
-                # The notebook's own import cell may have been deleted.
-                namespace.setdefault("np", np)
-            for block in split(label, text):
-                if error := self._run_block(name, namespace, label, block):
-                    failures.append((label, block, error))
-        for label, block, error in failures:
-            if type(error) in (NameError, ImportError):
-                # Cells get reordered. A second try may add names, but not replace later work.
-                before = dict(namespace)
-                error = self._run_block(name, namespace, label, block)
-                namespace.update(before)
-            if error and len(self.skipped) < _MAX_SKIPPED:
-                kind, text, _, _ = self.describe(error)
-                line = block.line
-                if error is block.code:
-                    line, text = error.lineno or line, error.msg[:500]
-                self.skipped.append([place(label, line), kind, text, block.defines[:100]])
+    def _note_skipped(self, label: str, block: Block, error: BaseException) -> None:
+        (kind, text, _, _), line = self.describe(error), block.line
+        if error is block.code:
+            line, text = error.lineno or line, error.msg[:500]
+        self.skipped.append([place(label, line), kind, text, block.defines[:100]])
 
-    def _run_block(
-        self, name: str, namespace: dict[str, Any], label: str, block: Block
-    ) -> BaseException | None:
-        if not isinstance(block.code, CodeType):
-            return block.code
-        where = place(label, block.line)
-        if where in self._avoid:
-            return None
-        names = [n for n in block.code.co_names if self._program.homes.get(n) == name]
-        before = [namespace.get(n) for n in names]
-        # A duplicated cell leaves an untouched stub beside the answer, in either order.
-        if before and before[0] is not None and _STUB.fullmatch(block.text):
-            return None
+    @contextlib.contextmanager
+    def _announce(self, where: str) -> Iterator[None]:
+        """Tell the grader what is running, so that it knows what to leave out if this hangs."""
         self._running.append(where)
         self._tell(running=where)
         try:
-            exec(block.code, namespace)
-        except BaseException as error:
-            return error
+            yield
         finally:
             self._running.pop()
             if self._running:
                 self._tell(running=self._running[-1])
-            for function, earlier in zip(names, before, strict=True):
-                if namespace.get(function) is not earlier:
-                    self.defined_at[function] = where
-        return None
 
     def _import(
         self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0

@@ -8,9 +8,9 @@ from pathlib import Path
 from grader.sandbox.limits import SCRATCH_BYTES, SCRATCH_ENTRIES
 
 
-def is_overfull(scratch: str) -> bool:
+def is_overfull(scratch: str, process: int) -> bool:
     """A folder that cannot be looked into counts as too much."""
-    folders, entries, size = [scratch], 0, 0
+    folders, entries, size = [scratch], 0, _deleted_but_open(process)
     while folders:
         try:
             with os.scandir(folders.pop()) as listing:
@@ -25,7 +25,15 @@ def is_overfull(scratch: str) -> bool:
             continue
         except OSError:
             return True
-    return False
+    return size > SCRATCH_BYTES
+
+
+def _deleted_but_open(process: int) -> int:
+    """The bytes of temporary files, which no listing shows. Linux only."""
+    with contextlib.suppress(OSError):
+        held = [path.stat() for path in Path(f"/proc/{process}/fd").iterdir()]
+        return sum(each.st_size for each in held if each.st_nlink == 0)
+    return 0
 
 
 def empty(scratch: str) -> None:

@@ -98,6 +98,11 @@ class Session:
             try:
                 self._exchange(None, self._read_loaded, None, {})
                 self._is_loaded = True
+                if greedy := [
+                    s for s in self.skipped if _exhausts(s) and s.place not in self._fatal
+                ]:
+                    self._fatal[greedy[0].place] = greedy[0]
+                    self._end_child()
             except Stopped as stopped:
                 if not self._running or self._running in self._fatal:
                     self._seconds_left = 0
@@ -111,6 +116,8 @@ class Session:
         self.load()
         request = (name, calls.pickled, tuple(lenders or ()))
         replies: list[Reply] = self._exchange(request, _read_replies, calls.count, lenders or {})
+        if any(reply.error and _exhausts(reply.error) for reply in replies):
+            self._end_child()
         return replies
 
     def _start_child(self) -> None:
@@ -193,6 +200,11 @@ class Session:
         texts(list(defined_at.values()))
         self.other_functions = texts(message.field("other_functions", list))
         self.defined_at, self.skipped = defined_at, [*self._fatal.values(), *skipped]
+
+
+def _exhausts(error: Raised | Skipped) -> bool:
+    """What it took may still be held, and the next exercise must not go short."""
+    return error.kind == "MemoryError" or "Too many open files" in error.text
 
 
 def _read_replies(message: Message, calls: int) -> list[Reply]:

@@ -58,7 +58,7 @@ class Watchdog(threading.Thread):
             self._call_spent += seconds
 
     def _broken_limit(self) -> str:
-        if scratch.is_overfull(self._folder):
+        if scratch.is_overfull(self._folder, self._process.id):
             size, entries = limits.SCRATCH_BYTES // 2**20, limits.SCRATCH_ENTRIES
             return f"wrote more than {size} MB or {entries} files"
         if self._thread_count() > limits.THREADS:

@@ -11,7 +11,7 @@ A value is a JSON scalar, or a list that starts with a tag:
 import json
 import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -79,7 +79,7 @@ class Writer:
             return ["other", f"an object of type {type(value).__name__[:MAX_TEXT]}"]
 
     def _array(self, array: Any, depth: int) -> Any:
-        if array.size > MAX_NUMBERS or array.ndim > MAX_DIMENSIONS:
+        if _is_huge(array.shape):
             return ["other", f"a huge array of shape {array.shape}"]
         kind = array.dtype.kind
         if kind in "fiub":
@@ -134,19 +134,13 @@ class Message:
         raise Malformed
 
     def _array(self, shape: list[Any], whole: bool) -> Any:
-        if len(shape) > MAX_DIMENSIONS:
+        if any(type(length) is not int or length < 0 for length in shape) or _is_huge(shape):
             raise Malformed
-        for length in shape:
-            if type(length) is not int or not 0 <= length <= MAX_NUMBERS:
-                raise Malformed
-        start, size = self._position, math.prod(shape)
-        self._position += size
-        if size > MAX_NUMBERS or self._position > len(self.numbers):
+        start = self._position
+        self._position += math.prod(shape)
+        if self._position > len(self.numbers):
             raise Malformed
-        try:
-            array = self.numbers[start : self._position].reshape(shape)
-        except ValueError as error:
-            raise Malformed from error
+        array = self.numbers[start : self._position].reshape(shape)
         return array.view(Whole) if whole else array
 
 
@@ -161,6 +155,11 @@ def texts(node: Any, count: int | None = None) -> list[str]:
     if not all(type(item) is str for item in node):
         raise Malformed
     return node
+
+
+def _is_huge(shape: Sequence[int]) -> bool:
+    """Lengths of 0 are left out: an empty array can still have billions of rows to walk through."""
+    return len(shape) > MAX_DIMENSIONS or math.prod(filter(None, shape)) > MAX_NUMBERS
 
 
 def _exactly(read: Callable[[int], bytes], size: int) -> bytes:

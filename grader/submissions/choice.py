@@ -6,6 +6,8 @@ from grader.sandbox.program import PACKAGE
 from grader.submissions.sources import SourceFile
 from grader.text import printable
 
+_KIT_MARKER = b"### BEGIN SOLUTION"
+
 
 def choose(files: list[SourceFile]) -> tuple[dict[str, SourceFile], list[str]]:
     """The file for each module that has one, and notes on every choice that was not obvious."""
@@ -35,7 +37,7 @@ def _without_solutions(files: list[SourceFile]) -> list[SourceFile]:
     """In a checkout of the kit, the work is in exercises/ and not in the solutions/ beside it."""
     beside = {file.path.parent.parent for file in files if file.path.parent.name == PACKAGE}
     solutions = {folder / "solutions" for folder in beside}
-    return [file for file in files if file.path.parent not in solutions]
+    return [f for f in files if f.path.parent not in solutions or _KIT_MARKER not in f.content]
 
 
 def _readable(files: list[SourceFile]) -> tuple[list[SourceFile], list[str]]:
@@ -57,10 +59,23 @@ def _readable(files: list[SourceFile]) -> tuple[list[SourceFile], list[str]]:
     return readable, [f"{damage} It was ignored." for _, damage in damaged]
 
 
+def _is_version_of(file: SourceFile, other: SourceFile) -> bool:
+    return (file.is_notebook and other.is_notebook) or file.original == other.original
+
+
 def _best(module: str, rivals: list[SourceFile]) -> SourceFile:
+    # A notebook or a copy that has all of another's exercises done, and more, is the later one.
+    rivals = [
+        file
+        for file in rivals
+        if not any(
+            _is_version_of(file, other) and file.attempted < other.attempted for other in rivals
+        )
+    ]
+
     def rank(file: SourceFile) -> tuple[bool, bool, bool, int]:
         is_ours = file.original == (NOTEBOOK if file.is_notebook else module)
-        # A helper that merely shares a name, like `step = 0.1`, must not displace a module.
+        # derivatives.py may have its own sigmoid, and is no rival of activations.py for that.
         is_misplaced = file.original in MODULES and file.original != module
         has_work = file.work.get(module, is_ours and not file.is_notebook)
         return has_work, is_ours, not is_misplaced, is_ours and not file.copy

@@ -45,6 +45,8 @@ class Files:
 
     contents: dict[str, bytes] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    # Zips that could not be opened. They matter only if the answers are nowhere else.
+    damaged: list[str] = field(default_factory=list)
     _bytes: int = 0
     _entries: int = 0
 
@@ -90,18 +92,30 @@ class Files:
             raise Unreadable(f"{printable(name)} takes the submission past {limit} MB.")
         content = stream.read(size)
         if not name.lower().endswith(".zip"):
+            if self.contents.get(name, content) != content:
+                self.notes.append(f"{printable(name)} is there twice. The later one was taken.")
             self.contents[name] = content
             return
         if depth == MAX_ZIP_DEPTH:
             raise Unreadable(f"{printable(name)} is nested more than {MAX_ZIP_DEPTH} zips deep.")
         try:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                for member in archive.infolist():
-                    inner = member.filename.replace("\\", "/")
-                    inner = inner if inner.startswith("/") else f"{name}/{inner}"
-                    self.add_member(inner, archive, member, depth + 1)
-        except ZIP_ERRORS as error:
-            raise Unreadable(f"{printable(name)} is not a readable zip file.") from error
+                names = {
+                    member: member.filename.replace("\\", "/") for member in archive.infolist()
+                }
+                environments = tuple(
+                    inner.removesuffix("pyvenv.cfg")
+                    for inner in names.values()
+                    if inner.endswith("/pyvenv.cfg")
+                )
+                for member, inner in names.items():
+                    if not inner.startswith(environments):
+                        inner = inner if inner.startswith("/") else f"{name}/{inner}"
+                        self.add_member(inner, archive, member, depth + 1)
+        except ZIP_ERRORS:
+            # Part of a zip is not the submission.
+            self.contents = {n: c for n, c in self.contents.items() if not n.startswith(f"{name}/")}
+            self.damaged.append(f"{printable(name)} is not a readable zip file.")
 
     def _count(self, name: str) -> None:
         self._entries += 1

@@ -11,6 +11,7 @@ from grader.errors import Unreadable
 from grader.sandbox.program import Chunk, Program
 from grader.submissions.choice import choose
 from grader.submissions.files import Upload, gather
+from grader.submissions.notebook import written_modules
 from grader.submissions.sources import SourceFile
 from grader.text import printable, suggestion
 
@@ -42,9 +43,16 @@ def read_path(path: Path) -> Submission:
 def read_uploads(name: str, uploads: Iterable[Upload]) -> Submission:
     gathered = gather(uploads)
     if not gathered.contents:
-        raise Unreadable(" ".join(["It has no .py or .ipynb file.", *gathered.notes[:1]]))
+        causes = [
+            *gathered.damaged,
+            " ".join(["It has no .py or .ipynb file.", *gathered.notes[:1]]),
+        ]
+        raise Unreadable(causes[0])
     files = [SourceFile(*entry) for entry in gathered.contents.items()]
     chosen, notes = choose(files)
+    if gathered.damaged and not any(file.attempted for file in chosen.values()):
+        raise Unreadable(gathered.damaged[0])
+    notes += [f"{damage} It was ignored." for damage in gathered.damaged]
     # A file that serves several modules runs once, under the name of the first.
     first_module = {file: module for module, file in reversed(chosen.items())}
     aliases = {module: first_module[file] for module, file in chosen.items()}
@@ -65,14 +73,29 @@ def link(modules: dict[str, tuple[Chunk, ...]], aliases: dict[str, str]) -> Prog
 def helper_modules(
     files: list[SourceFile], main_files: Iterable[SourceFile]
 ) -> dict[str, tuple[Chunk, ...]]:
-    """The other .py files beside or below the main ones. They run only if they are imported."""
+    """The other .py files, which run only if they are imported."""
     main_files = list(main_files)
+    written = [
+        SourceFile(str(file.path.with_name(name)), content)
+        for file in main_files
+        if file.is_notebook
+        for name, content in written_modules(file.cells).items()
+    ]
+    others = [
+        file for file in (*files, *written) if not file.is_notebook and file not in main_files
+    ]
+    # By its bare name from anywhere, since students change sys.path and LMSs number their copies.
+    names = {file.original: file for file in sorted(others, key=lambda file: file.copy)}
+    names |= {file.path.stem: file for file in others}
+    # Above all by its path from the answers, or from the folder that they were started in.
+    folders = [file.path.parent for file in main_files]
+    for folder in dict.fromkeys([*(folder.parent for folder in folders), *folders]):
+        for file in others:
+            if file.path.is_relative_to(folder):
+                parts = file.path.relative_to(folder).with_suffix("").parts
+                names[".".join(parts).removesuffix(".__init__")] = file
     helpers = {}
-    for folder in dict.fromkeys(file.path.parent for file in main_files):
-        for file in files:
-            if file.is_notebook or file in main_files or not file.path.is_relative_to(folder):
-                continue
-            name = ".".join(file.path.relative_to(folder).with_suffix("").parts)
-            with contextlib.suppress(Unreadable):
-                helpers[name.removesuffix(".__init__")] = file.chunks
+    for name, file in names.items():
+        with contextlib.suppress(Unreadable):
+            helpers[name] = file.chunks
     return helpers

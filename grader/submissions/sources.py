@@ -10,14 +10,17 @@ from typing import Any
 from grader.course.exercises import EXERCISES
 from grader.errors import Unreadable
 from grader.sandbox.program import Chunk
-from grader.submissions.notebook import code_chunks, read_cells
+from grader.submissions.notebook import STUB_BODY, code_chunks, read_cells
 from grader.text import printable
 
 MAX_CODE_CHARACTERS = 1_000_000
 # What browsers, file managers and Canvas add to the name of a second copy.
 _COPY_MARK = re.compile(r"(?:[ _-]*copy ?(\d{0,9})| ?\((\d{1,9})\)|[ -](\d{1,9}))$")
-_DEFINITION = re.compile(r"^(?:def[ \t]+(\w+)|(\w+)[ \t]*=)", re.MULTILINE)
-_STUB_BODY = re.compile(r'(?:"""|# YOUR CODE HERE)\s*raise NotImplementedError')
+# `tanh = np.tanh` is an answer, but `step = 0.1` and `mse = np.mean(errors)` are scratch work.
+_DEFINITION = re.compile(
+    r"^(?:def[ \t]+(\w+)|(\w+)[ \t]*=[ \t]*(?:lambda\b|\w+\.vectorize|[A-Za-z_][\w.]*[ \t]*$))",
+    re.MULTILINE,
+)
 
 
 class SourceFile:
@@ -48,18 +51,27 @@ class SourceFile:
         return tuple(chunks)
 
     @cached_property
-    def work(self) -> dict[str, bool]:
-        """For each module that it defines exercises of: whether any is more than a stub."""
-        work: dict[str, bool] = {}
+    def defined(self) -> dict[str, bool]:
+        """The exercises that it defines, and whether each is more than a stub."""
+        defined: dict[str, bool] = {}
         for _, text in self.chunks:
             definitions = list(_DEFINITION.finditer(text))
             ends = [*(definition.start() for definition in definitions[1:]), len(text)]
             for definition, end in zip(definitions, ends, strict=False):
-                if exercise := EXERCISES.get(definition[1] or definition[2]):
-                    is_stub = _STUB_BODY.search(text, definition.end(), end)
-                    module = exercise.section.module
-                    work[module] = work.get(module, False) or not is_stub
-        return work
+                if (name := definition[1] or definition[2]) in EXERCISES:
+                    is_stub = STUB_BODY.search(text, definition.end(), end)
+                    defined[name] = defined.get(name, False) or not is_stub
+        return defined
+
+    @cached_property
+    def attempted(self) -> set[str]:
+        return {name for name, is_attempted in self.defined.items() if is_attempted}
+
+    @cached_property
+    def work(self) -> dict[str, bool]:
+        """For each module that it defines exercises of: whether any is attempted."""
+        modules = {EXERCISES[name].section.module: False for name in self.defined}
+        return modules | {EXERCISES[name].section.module: True for name in self.attempted}
 
     def _decode(self) -> str:
         """By BOM or coding line, as Python does. Like an import, it minds no byte in a comment."""
@@ -69,6 +81,6 @@ class SourceFile:
             text = io.TextIOWrapper(io.BytesIO(self.content), encoding, errors="replace").read()
         except (SyntaxError, LookupError, ValueError) as error:
             raise Unreadable(f"{printable(self.name)}: {printable(str(error))}.") from error
-        if "\0" in text:
+        if "\0" in text[:4]:
             raise Unreadable(f"{printable(self.name)} is not UTF-8 text. Save it as UTF-8.")
         return text

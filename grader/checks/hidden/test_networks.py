@@ -93,7 +93,7 @@ def _logits(draw: Draw) -> list[tuple[Any, ...]]:
 
 @seeded
 def _saturated(draw: Draw) -> tuple[Any, ...]:
-    z, y_true = draw.signed(50, 1000, 6), draw.labels(6)
+    z, y_true = draw.signed(50, 1000, 6), np.array([1.0, 0.0, *draw.labels(4)])
     return z, y_true, np.zeros(6), value("sigmoid", z) - y_true
 
 
