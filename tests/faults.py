@@ -78,10 +78,10 @@ FAULTS = {
     ),
     "memory held at the top level": Fault(
         {
-            "activations": "held = []\nwhile True:\n    held.append(np.empty(10**6))",
+            "activations": "held = []\nwhile True:\n    held.append(bytes(10**6))",
             "losses": "np.empty(10**7)",
         },
-        says="MemoryError",
+        says="used up the memory",
     ),
     "another signature": Fault(
         {"linear": "def linear(w, x, b):\n    return w * x + b"}, frozenset(["linear"]), "linear(z)"

@@ -12,6 +12,7 @@ from support import (
     by_id,
     cell,
     code_cell,
+    edit,
     linux_only,
     notebook,
     returning,
@@ -149,6 +150,19 @@ def test_rivals_get_a_message(kit):
     save(kit.folder / "really final.ipynb", notebook(relu=returning("relu", "z")))
     with pytest.raises(Unreadable, match=r"final\.ipynb and really final\.ipynb"):
         read_path(kit.folder)
+
+
+def test_a_function_in_the_wrong_file_counts(kit):
+    folder = kit.solved(derivatives=returning("mse", "np.mean((y_true - y_pred) ** 2)"))
+    edit(folder / "losses.py", "def mse(", "def unused(")
+    assert kit.grade(folder).score == 100
+
+
+def test_a_damaged_file_that_may_hold_missing_answers_is_not_a_zero(kit):
+    folder = kit.solved()
+    (folder / "losses.py").rename(folder / "mine.py").write_bytes("x = 1".encode("utf-16"))
+    with pytest.raises(Unreadable, match=r"mine\.py is not UTF-8"):
+        read_path(folder)
 
 
 def test_helper_modules(kit):

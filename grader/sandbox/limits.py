@@ -7,6 +7,8 @@ SCRATCH_ENTRIES = 500
 OPEN_FILES = 64
 THREADS = 64
 IMPORT_SECONDS = 60.0
+# The exit code of a child whose top level has run out of memory or files.
+EXHAUSTED = 212
 
 PROCESS = "separate process"
 MEMORY = "memory limit"

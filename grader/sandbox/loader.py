@@ -2,7 +2,9 @@
 
 import builtins
 import contextlib
+import errno
 import importlib.machinery
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.sandbox.blocks import Block
+from grader.sandbox.limits import EXHAUSTED
 from grader.sandbox.program import PACKAGE, Program, place
 from grader.sandbox.statements import ModuleRun
 
@@ -53,7 +56,12 @@ class Loader:
             self._module(name, name)
 
     def function(self, name: str) -> Any:
-        return vars(self.modules[self._program.homes[name]]).get(name, Missing(name))
+        """From its own module or, failing that, from another that it has been moved to."""
+        own = vars(self.modules[self._program.homes[name]]).get(name, Missing(name))
+        if not isinstance(own, Missing):
+            return own
+        others = (vars(self.modules[home]).get(name) for home in self._program.homes.values())
+        return next((f for f in others if callable(f) and not isinstance(f, Missing)), own)
 
     def other_functions(self) -> list[str]:
         """Names that may be an exercise's, misspelled."""
@@ -132,6 +140,10 @@ class Loader:
         self._tell(running=where)
         try:
             yield
+        except (MemoryError, OSError) as error:
+            if isinstance(error, MemoryError) or error.errno == errno.EMFILE:
+                os._exit(EXHAUSTED)  # The next child leaves this statement out.
+            raise
         finally:
             self._running.pop()
             if self._running:

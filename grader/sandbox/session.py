@@ -98,11 +98,6 @@ class Session:
             try:
                 self._exchange(None, self._read_loaded, None, {})
                 self._is_loaded = True
-                if greedy := [
-                    s for s in self.skipped if _exhausts(s) and s.place not in self._fatal
-                ]:
-                    self._fatal[greedy[0].place] = greedy[0]
-                    self._end_child()
             except Stopped as stopped:
                 if not self._running or self._running in self._fatal:
                     self._seconds_left = 0
@@ -116,7 +111,9 @@ class Session:
         self.load()
         request = (name, calls.pickled, tuple(lenders or ()))
         replies: list[Reply] = self._exchange(request, _read_replies, calls.count, lenders or {})
-        if any(reply.error and _exhausts(reply.error) for reply in replies):
+        # What it took may still be held, and the next exercise must not go short.
+        errors = [reply.error for reply in replies if reply.error]
+        if any(e.kind == "MemoryError" or "Too many open files" in e.text for e in errors):
             self._end_child()
         return replies
 
@@ -202,11 +199,6 @@ class Session:
         self.defined_at, self.skipped = defined_at, [*self._fatal.values(), *skipped]
 
 
-def _exhausts(error: Raised | Skipped) -> bool:
-    """What it took may still be held, and the next exercise must not go short."""
-    return error.kind == "MemoryError" or "Too many open files" in error.text
-
-
 def _read_replies(message: Message, calls: int) -> list[Reply]:
     values = message.field("values", list)
     errors, mutated = message.field("errors", dict), message.field("mutated", list)
@@ -230,6 +222,8 @@ def _lend(message: Message, lenders: Mapping[str, Lender]) -> Any:
 def _cause(error: Exception, code: int) -> str:
     if isinstance(error, Malformed):
         return "sent the grader something that it cannot read"
+    if code == limits.EXHAUSTED:
+        return "used up the memory or the open files that a submission may have"
     if code < 0:
         return f"crashed Python ({signal.strsignal(-code)})"
     return f"ended Python (exit code {code})"

@@ -51,9 +51,7 @@ def _readable(files: list[SourceFile]) -> tuple[list[SourceFile], list[str]]:
             damaged.append((file, error))
     worked_on = {module for file in readable for module, worked in file.work.items() if worked}
     for file, damage in damaged:
-        may_hold = {file.original} if file.original in MODULES else set()
-        if file.is_notebook or not readable:
-            may_hold = set(MODULES) if file.original == NOTEBOOK or not worked_on else may_hold
+        may_hold = {file.original} if file.original in MODULES else set(MODULES)
         if may_hold - worked_on:
             raise damage
     return readable, [f"{damage} It was ignored." for _, damage in damaged]
@@ -73,12 +71,13 @@ def _best(module: str, rivals: list[SourceFile]) -> SourceFile:
         )
     ]
 
-    def rank(file: SourceFile) -> tuple[bool, bool, bool, int]:
+    def rank(file: SourceFile) -> tuple[bool, ...]:
         is_ours = file.original == (NOTEBOOK if file.is_notebook else module)
         # derivatives.py may have its own sigmoid, and is no rival of activations.py for that.
         is_misplaced = file.original in MODULES and file.original != module
         has_work = file.work.get(module, is_ours and not file.is_notebook)
-        return has_work, is_ours, not is_misplaced, is_ours and not file.copy
+        is_in_place = file.path.parent.name == PACKAGE
+        return has_work, is_ours, not is_misplaced, is_ours and not file.copy, is_in_place
 
     top = max(map(rank, rivals))
     leaders = [file for file in rivals if rank(file) == top]
