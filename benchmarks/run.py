@@ -62,7 +62,16 @@ def one_submission(work: Path, first: int, rounds: int) -> None:
             reset=partial(remove, empty_cache),
             environment=(("XDG_CACHE_HOME", str(empty_cache)),),
         ),
+        "`grade run`, first mistakes in these functions": Command(
+            ["grade", "run", folder],
+            work,
+            reset=lambda: [path.unlink() for path in (work / "own").glob("*/*/mutant_table-*")],
+            environment=(("XDG_CACHE_HOME", str(work / "own")),),
+        ),
         "plain `pytest`": Command(
+            ["pytest", "-q"], work / "pytest", partial(remove, work / "pytest/__pycache__"), (0, 1)
+        ),
+        "plain `pytest`, run again with plugins off": Command(
             ["pytest", "-q"],
             work / "pytest",
             statuses=(0, 1),

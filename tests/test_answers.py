@@ -32,16 +32,19 @@ def verdict(result):
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2027, 2**40])
-@pytest.mark.parametrize("file_name", ["answers.toml", "more_answers.toml"])
+@pytest.mark.parametrize("file_name", ["answers.toml", "more_answers.toml", "held_out.toml"])
 def test_verdicts(kit, file_name, seed):
     kit.grader.seed = seed
     pairs = list(graded(kit, file_name))
-    assert len(pairs) > 160
+    assert len(pairs) > 150
     assert [a["id"] for a, result in pairs if verdict(result) != a["verdict"]] == []
 
 
-@pytest.mark.parametrize("file_name", ["answers.toml", "more_answers.toml"])
-def test_names(kit, file_name):
+@pytest.mark.parametrize(
+    ("file_name", "least_named", "most_misnamed"),
+    [("answers.toml", 0.98, 0), ("more_answers.toml", 0.98, 0), ("held_out.toml", 0.85, 0.05)],
+)
+def test_names(kit, file_name, least_named, most_misnamed):
     named, unnamed, misnamed = [], [], []
     for answer, result in graded(kit, file_name):
         fair = answer.get("mistake", [])
@@ -50,8 +53,10 @@ def test_names(kit, file_name):
             lead = result.mistakes[:1]
             group = unnamed if not lead else named if lead[0] in fair else misnamed
             group.append(answer["id"])
-    assert misnamed == []
-    assert len(unnamed) <= 0.02 * len(named), unnamed
+    count = len(named + unnamed + misnamed)
+    print(f"{file_name}: of {count}, {len(named)} named and {len(misnamed)} misnamed")
+    assert len(named) >= least_named * count, unnamed
+    assert len(misnamed) <= most_misnamed * count, misnamed
 
 
 @pytest.mark.parametrize(

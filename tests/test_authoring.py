@@ -9,12 +9,14 @@ import pytest
 from support import (
     NOTEBOOK,
     ROOT,
+    TOOLS,
     edit,
     exercises_of,
     grade,
     grade_json,
     kit_copy,
     returning,
+    run,
     solved,
 )
 
@@ -146,3 +148,11 @@ def test_adding_a_hidden_check_as_the_manual_says(tmp_path):
         check.replace('"softplus"', '"softpluss"')
     )
     assert "Did you mean 'softplus'?" in grade("run", folder, env=env, status=3).stderr
+
+
+def test_the_checks_also_run_under_plain_pytest(tmp_path):
+    folder = solved(tmp_path / "work", tanh=returning("tanh", "np.sinh(z) / np.cosh(z)"))
+    words = ("grader/checks", "-q", "-p", "no:cacheprovider", f"--submission={folder}")
+    told = run(TOOLS / "pytest", *words, cwd=ROOT, status=1).stdout
+    assert re.findall(r"FAILED \S+::(\S+)", told)[-1] == "test_stability[tanh]"
+    assert re.search(r"[12] failed, 2\d\d passed", told)

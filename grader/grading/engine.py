@@ -9,6 +9,7 @@ import numpy as np
 from grader.course.exercises import EXERCISES, Exercise
 from grader.course.settings import Course, fresh_seed
 from grader.grading import feedback
+from grader.grading.loading import notes_on_loading
 from grader.grading.suite import Suite
 from grader.grading.trial import Trial
 from grader.results import ExerciseResult, Report, SectionResult, Status
@@ -49,7 +50,7 @@ class Grader:
             has_hidden_checks = self.suite.hidden
             with suppress(Stopped):
                 session.load()
-            notes = submission.notes + feedback.notes_on_loading(session)
+            notes = submission.notes + notes_on_loading(session)
             output = printable_lines(session.output)
             results = _Sitting(self, submission, session).mark(exercises, explain)
         sections = [

@@ -4,17 +4,16 @@ import re
 from contextlib import suppress
 
 from grader.checks.mismatch import BadReply, Mismatch, show_error
-from grader.course.exercises import EXERCISES, Exercise
+from grader.course.exercises import Exercise
 from grader.grading import diagnosis
 from grader.grading.counterexample import smallest
+from grader.grading.loading import explain_absence
 from grader.grading.trial import Failure, Trial
 from grader.results import ExerciseResult
-from grader.sandbox.session import Raised, Session, Skipped, Stopped
+from grader.sandbox.session import Raised, Session, Stopped
 from grader.submissions.reader import Submission
-from grader.text import listing, nearest, printable, printable_lines
+from grader.text import listing, printable, printable_lines
 
-_MOST_NOTES = 20
-_SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 _BAD_SIGNATURE = re.compile(r"(?:positional|keyword|keyword-only) argument|values for argument")
 _ADVICE_ON_ERRORS = {
     "RecursionError": "The function calls itself without end.",
@@ -25,23 +24,6 @@ _ADVICE_ON_ERRORS = {
 }
 
 
-def notes_on_loading(session: Session) -> list[str]:
-    """Skipped statements, except those that are reported under the exercise that they define."""
-    notes = [
-        f"At {printable(skipped.place)}, a name is used twice: {printable(skipped.text)}."
-        if skipped.kind == "NameReused"
-        else f"Skipped the statement at {printable(skipped.place)}: {_why_skipped(skipped)}"
-        for skipped in session.skipped
-        if skipped.defines not in EXERCISES or skipped.defines in session.defined_at
-    ]
-    more = len(notes) - _MOST_NOTES
-    return notes[:_MOST_NOTES] + ([f"Skipped {more} more statements."] if more > 0 else [])
-
-
-def _why_skipped(skipped: Skipped) -> str:
-    return show_error(skipped.kind, skipped.text) if skipped.kind else f"it {skipped.text}."
-
-
 def _first_error(trial: Trial) -> Raised | None:
     first = trial.failures[0][1] if trial.failures else None
     return first.error if isinstance(first, BadReply) else None
@@ -49,8 +31,8 @@ def _first_error(trial: Trial) -> Raised | None:
 
 def is_untouched(trial: Trial) -> bool:
     error = _first_error(trial)
-    is_stub = error is not None and error.kind == "NotImplementedError"
-    return is_stub and error is not None and error.function == trial.answer.exercise.id
+    raised = error and (error.kind, error.function)
+    return raised == ("NotImplementedError", trial.answer.exercise.id)
 
 
 def explain(result: ExerciseResult, trial: Trial, session: Session, submission: Submission) -> None:
@@ -59,7 +41,7 @@ def explain(result: ExerciseResult, trial: Trial, session: Session, submission: 
     result.output = printable_lines(trial.output)
     is_missing = error is not None and (error.kind, error.text) == ("MissingFunction", exercise.id)
     if is_missing or is_untouched(trial):
-        _explain_absence(result, exercise, session, submission, is_missing)
+        explain_absence(result, exercise, session, submission, is_missing)
         return
     failures: list[Failure] = [failure for _, failure in trial.failures]
     # Wrong numbers come first; for right ones, a slip is the cause of what fails after it.
@@ -70,33 +52,6 @@ def explain(result: ExerciseResult, trial: Trial, session: Session, submission: 
         _explain_failure(result, trial, failure, is_first=failure is findings[0])
     if trial.is_wrong and (error or isinstance(failures[0], Stopped)):
         result.status = "error"
-
-
-def _explain_absence(
-    result: ExerciseResult,
-    exercise: Exercise,
-    session: Session,
-    submission: Submission,
-    is_missing: bool,
-) -> None:
-    broken = [skipped for skipped in session.skipped if skipped.defines == exercise.id]
-    misspelled = nearest(exercise.id, session.other_functions, cutoff=0.75)
-    result.status = "error"
-    if broken:
-        result.location = printable(broken[-1].place)
-        result.add(f"Python could not load {exercise.id}: {_why_skipped(broken[-1])}")
-        result.mistakes = ["syntax-error"] if broken[-1].kind in _SYNTAX_ERRORS else []
-    elif not is_missing:
-        result.status = "not_started"
-        result.add("Not started: it still raises NotImplementedError.")
-    elif file := submission.files.get(exercise.section.module):
-        result.location, result.mistakes = printable(file.path.name), ["missing-function"]
-        result.add(f"There is no function called {exercise.id}.")
-        rename = f"You have one called {printable(misspelled)}: rename it." if misspelled else ""
-        result.add(rename or f"Define it as {exercise.signature}.")
-    else:
-        result.status = "not_started"
-        result.add(f"Not started: {exercise.section.module}.py was not handed in.")
 
 
 def _explain_failure(

@@ -1,10 +1,6 @@
 """Collecting the checks with pytest, once, so that they can be run for any number of submissions.
 
-A check is a pytest test that takes the `answer` fixture and is marked
-
-    @pytest.mark.checks("sigmoid", "tanh", category="values", advice="Shown if it fails.")
-
-"formulas" stands for every exercise that has one. Fixtures are set up once and not per submission.
+Fixtures are set up once too, and not for each submission.
 """
 
 import os
@@ -16,11 +12,10 @@ from typing import NamedTuple
 import pytest
 
 from grader.checks.answer import Answer
-from grader.checks.batches import kinds_of_batch
+from grader.checks.marks import exercises_of
 from grader.course import paths
 from grader.course.exercises import EXERCISES
 from grader.errors import GraderFault
-from grader.text import suggestion
 
 # In the order in which they run. "variants" is the part of "values" with other parameters or
 # batches. Keyed answers have a "form" that anyone can check, and then the "key".
@@ -65,18 +60,7 @@ class Suite:
             raise GraderFault(f"The checks could not be loaded: {cause}")
 
     def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
-        marker = metafunc.definition.get_closest_marker("checks")
-        if marker is None or "answer" not in metafunc.fixturenames:
-            raise GraderFault(f"{metafunc.function.__name__} needs `checks` and `answer`.")
-        names = [name for name in marker.args if name != "formulas"]
-        if "formulas" in marker.args:
-            is_variant = marker.kwargs.get("category") == "variants"
-            with_formula = [exercise for exercise in EXERCISES.values() if exercise.formula]
-            names += [
-                e.id for e in with_formula if not is_variant or "variants" in kinds_of_batch(e)
-            ]
-        for name in set(names) - self.answers.keys():
-            raise GraderFault(f"'{name}' is no exercise.{suggestion(name, self.answers)}")
+        names = exercises_of(metafunc)
         metafunc.parametrize("answer", [self.answers[name] for name in names], ids=names)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:

@@ -16,7 +16,7 @@ _WORDS = {"Total": "sum", "Mean": "mean", "RowMax": "max", "log": "ln", "Abs": "
 
 
 def definition(formula: Formula) -> tuple[str, str]:
-    """ "name(arguments) = expression" in MathML and in LaTeX."""
+    """The equation that defines a function, in MathML and in LaTeX."""
     body = symbolic.function(formula)
     if body.func.__name__ == formula.name:
         body = _as_one_fraction(body.rewrite(sympy.exp))
@@ -42,14 +42,13 @@ def latex(expression: Expression) -> str:
 
 
 def mathml(expression: Expression, tail: str = "") -> str:
-    # SymPy writes named entities and then escapes their ampersands; doprint undoes that.
     body = _MathML({"ln_notation": True}).doprint(expression).replace(">-<", ">−<")
     return f'<math displaystyle="true"><mrow>{body}{tail}</mrow></math>'
 
 
 def plain(expression: Expression) -> str:
     return (
-        str(_Plain().doprint(expression))
+        str(PlainPrinter().doprint(expression))
         .replace("**", "^")
         .replace("Max", "max")
         .replace("Min", "min")
@@ -69,14 +68,14 @@ class _AsWrittenByHand:
         return super()._print_Relational(turned)  # type: ignore[misc]
 
 
-class _Plain(_AsWrittenByHand, StrPrinter):  # type: ignore[misc]
+class PlainPrinter(_AsWrittenByHand, StrPrinter):  # type: ignore[misc]
     def _print_Function(self, call: Expression) -> str:
         name = call.func.__name__
         return f"{_WORDS.get(name, name)}({self.stringify(call.args, ', ')})"
 
     def _print_exp(self, power: Expression) -> str:
         exponent = self._print(power.args[0])
-        return f"e^{exponent}" if power.args[0].is_Atom else f"e^({exponent})"
+        return f"e^{exponent}" if power.args[0].is_Symbol else f"e^({exponent})"
 
     def _print_Piecewise(self, cases: Expression) -> str:
         *tested, (last, _) = [tuple(map(self._print, case)) for case in cases.args]
