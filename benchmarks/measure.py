@@ -56,7 +56,9 @@ class Figure(NamedTuple):
 
 
 def side_by_side(commands: dict[str, Command], rounds: int) -> dict[str, Figure]:
-    """The median of runs that take turns, after one that warms up and is sampled for memory."""
+    """The median of runs that take turns, after one to warm up and one to sample memory."""
+    for command in commands.values():
+        command.run()
     peaks = {name: command.run(_SAMPLE_SECONDS)[1] for name, command in commands.items()}
     times = [{name: each.run()[0] for name, each in commands.items()} for _ in range(rounds)]
     return {n: Figure(statistics.median(t[n] for t in times), peaks[n]) for n in commands}

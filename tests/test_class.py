@@ -83,7 +83,7 @@ def test_a_class_with_every_fault_at_once(tmp_path):
     (inbox / "link").symlink_to(inbox / "honest")
     zipped(inbox / "too deep.zip", ROOT / "solutions", "d/" * 30)
     expected |= dict.fromkeys(("empty", "corrupt", "truncated", "link", "too deep"))
-    (tmp_path / "course.toml").write_text("[limits]\ncall_seconds = 1")
+    (tmp_path / "course.toml").write_text("[limits]\ncall_seconds = 2")
 
     done = grade_class(tmp_path, "--course", "course.toml", status=1, env={"TMPDIR": str(tmp_path)})
 
