@@ -1,4 +1,4 @@
-"""The one result that every reporter renders. It holds nothing hidden."""
+"""The one result that every reporter renders. It holds no hidden input and no seed."""
 
 from dataclasses import dataclass, field
 from typing import Literal

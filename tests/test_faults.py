@@ -4,6 +4,7 @@ import pytest
 from faults import FAULTS
 from support import QUICK, by_id, edit, linux_only, returning, short_of_full
 
+from grader.course.exercises import MODULES
 from grader.course.settings import parse_course
 from grader.grading.engine import Grader
 from grader.sandbox.launcher import Launcher
@@ -52,6 +53,7 @@ def test_the_whole_submission_has_a_limit(kit):
     results = by_id(kit.with_answers(course, mse="def mse(a, b):\n    while True: pass"))
     assert "whole submission" in results["mse"].message
     assert "time was used up" in results["q7"].message
+    assert results["sigmoid"].status == "passed"
 
 
 @pytest.mark.parametrize(
@@ -118,3 +120,21 @@ def test_without_fork(kit):
         report = grader.grade(read_path(folder))
     assert short_of_full(report) == {"linear", "mse"}
     assert "exit code 3" in by_id(report)["mse"].message
+
+
+@pytest.mark.parametrize(
+    "odd", ["np.empty(0)", "np.empty((0, 3))", "[[]]", "{}", "'1'", "iter([])", "np.inf", "[None]"]
+)
+@pytest.mark.parametrize("when", ["True", "np.size(first) == 2", "np.ndim(first) != 1"])
+def test_no_result_can_break_the_grader(kit, odd, when):
+    swap = f"""
+        def _odd(right):
+            def answer(*args, **kwargs):
+                first = args[0] if args and not isinstance(args[0], list) else 0
+                return {odd} if {when} else right(*args, **kwargs)
+            return answer
+        globals().update({{n: _odd(f) for n, f in globals().items() if type(f) is type(_odd)}})
+    """
+    report = kit.with_answers(**dict.fromkeys(MODULES, swap))
+    assert all(e.message for e in report.exercises if e.status != "passed")
+    assert report.score < (10 if when == "True" else 100)

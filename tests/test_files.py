@@ -139,6 +139,20 @@ def test_work_is_preferred_to_stubs_and_later_copies_to_earlier(kit):
     assert kit.grade(kit.folder).score == 100
 
 
+def test_an_answer_above_the_stubs_last_lines_is_work(kit):
+    shutil.copytree(ROOT / "exercises", kit.folder / "exercises")
+    answer = returning("linear", "z") + "    # YOUR CODE HERE\n    raise NotImplementedError()"
+    save(kit.folder / NOTEBOOK, notebook(is_solved=False, linear=answer))
+    assert kit.grade(kit.folder).score == 2
+
+
+def test_a_corrupt_zip_that_may_hold_the_rest_is_not_a_low_score(tmp_path):
+    shutil.copy(ROOT / "solutions/activations.py", tmp_path)
+    (tmp_path / "rest.zip").write_text("cut short")
+    with pytest.raises(Unreadable, match=r"rest\.zip"):
+        read_path(tmp_path)
+
+
 def test_a_checkout_is_graded_on_its_exercises(kit):
     for name in ("exercises", "solutions"):
         shutil.copytree(ROOT / name, kit.folder / name)
@@ -267,4 +281,4 @@ def test_links_out_of_the_submission_are_not_followed(kit):
     (folder / "more").symlink_to(ROOT / "solutions")
     report = kit.grade(folder)
     assert report.score == 91
-    assert report.notes[0] == "losses.py is a link, and was not followed."
+    assert "losses.py is a link, and was not followed." in report.notes

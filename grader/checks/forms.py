@@ -7,8 +7,8 @@ import numpy as np
 
 from grader.checks import spelling
 from grader.checks.answer import Answer
+from grader.checks.causes import NO_RETURN
 from grader.checks.mismatch import Mismatch, as_numbers, show, show_call
-from grader.checks.returned import NO_RETURN
 from grader.sandbox.program import Call
 
 STATEMENTS = "abcdef"

@@ -78,6 +78,8 @@ def contrast(given: Any, expected: Any) -> str:
 
 
 def show(value: Any, digits: int = 6) -> str:
+    if isinstance(value, Other):
+        return printable(value.description, 80)
     if (isinstance(value, np.ndarray) and value.ndim == 0) or isinstance(value, (float, np.number)):
         if isinstance(value, (Whole, np.integer)) or np.asarray(value).dtype.kind == "i":
             return f"{float(value):.0f}"[:30]
@@ -91,7 +93,7 @@ def show(value: Any, digits: int = 6) -> str:
         return printable(f"[{', '.join(items)}{', ...' if most < len(value) else ''}]", 200)
     if isinstance(value, dict):
         return "a dictionary"
-    return printable(value.description if isinstance(value, Other) else repr(value), 80)
+    return printable(repr(value), 80)
 
 
 def show_call(name: str, call: Call) -> str:

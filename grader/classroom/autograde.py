@@ -5,8 +5,9 @@ from functools import partial
 
 from grader.classroom import staging
 from grader.classroom.graded_notebook import released
+from grader.classroom.marking import Marking
 from grader.classroom.nbgrader_course import NbgraderCourse
-from grader.classroom.pool import Marking, Workers
+from grader.classroom.pool import Workers
 from grader.classroom.staging import Marked, NotGraded
 from grader.course.settings import DEFAULT_LIMITS, Course
 from grader.errors import KitError, Unreadable

@@ -72,7 +72,9 @@ class Released:
             cell, name = dict(released), grade_id(released)
             if _flag(cell, "solution"):
                 cell["source"] = answers.get(name, cell["source"])
-                if cell["source"] == released["source"]:
+                # Work in .py files is shown whole, under its first function.
+                is_blank = name not in results or results[name].status == "not_started"
+                if is_blank and cell["source"] == released["source"]:
                     graded.unanswered.add(name)
                 if _flag(cell, "grade"):
                     graded.scores[name] = 0.0 if name in graded.unanswered else None

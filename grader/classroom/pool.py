@@ -2,7 +2,6 @@
 
 import gc
 import multiprocessing
-import multiprocessing.util
 import os
 import signal
 import sys
@@ -11,62 +10,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
-from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-from grader.course.settings import Course
-from grader.errors import GraderFault, Unconfined, Unreadable
-from grader.results import Report
+from grader.classroom.marking import own_grader
+from grader.errors import GraderFault
 from grader.sandbox import limits
-from grader.sandbox.launcher import Launcher
-from grader.submissions.reader import Submission
-from grader.text import printable
-
-if TYPE_CHECKING:
-    from grader.grading.engine import Grader
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-
-class Marking(NamedTuple):
-    """What a worker needs in order to grade as every other does."""
-
-    course: Course
-    seed: int
-    unconfined: bool
-
-    def grade(self, submission: Submission) -> Report:
-        """Whatever goes wrong with one submission, it alone goes ungraded."""
-        grader = _grader(self.unconfined)
-        grader.course, grader.seed = self.course, self.seed
-        try:
-            return grader.grade(submission)
-        except (OSError, Unconfined):
-            raise
-        except Exception as error:
-            grader.launcher.close()
-            grader.launcher = _launcher(self.unconfined)
-            cause = printable(f"{type(error).__name__}: {error}")
-            raise Unreadable(f"The grader failed on it ({cause}).") from error
-
-
-def _launcher(unconfined: bool) -> Launcher:
-    launcher = Launcher(limits.is_separate if unconfined else limits.is_confined)
-    # Unlike atexit, this also runs when a worker ends.
-    multiprocessing.util.Finalize(None, launcher.close, exitpriority=0)
-    return launcher
-
-
-@cache
-def _grader(unconfined: bool) -> "Grader":
-    launcher = _launcher(unconfined)
-
-    from grader.course.settings import parse_course
-    from grader.grading.engine import Grader
-    from grader.grading.suite import Suite
-
-    return Grader(parse_course(""), launcher, suite=Suite())
 
 
 class Workers:
@@ -126,5 +77,5 @@ def _become_worker() -> None:
 
 
 def _warm_up(unconfined: bool) -> None:
-    _grader(unconfined)
+    own_grader(unconfined)
     gc.freeze()

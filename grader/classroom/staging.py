@@ -9,9 +9,9 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom.pool import Marking
+from grader.classroom.marking import Marking
 from grader.errors import Unreadable
-from grader.submissions.files import Upload, is_clutter
+from grader.submissions.files import MAX_BYTES, Upload, is_clutter, is_environment
 from grader.submissions.notebook import grade_id
 from grader.submissions.reader import read_uploads
 
@@ -56,7 +56,14 @@ def stage(layout: Layout, marking: Marking, job: tuple[str, Path]) -> Marked | N
         cell["source"] = layout.task_texts.get(grade_id(cell), cell["source"])
     staged = Path(tempfile.mkdtemp(dir=layout.staging), "assignment")
     staged.mkdir()
-    for name, original in (_other_files(folder, layout.ignored) | layout.source_files).items():
+    reserved = [*layout.source_files, Path(layout.release.name)]
+    files = {
+        name: path
+        for name, path in _other_files(folder, layout.ignored).items()
+        # The instructor's files win, also where one is a file and the other a folder.
+        if not any(name.is_relative_to(other) or other.is_relative_to(name) for other in reserved)
+    }
+    for name, original in (files | layout.source_files).items():
         (staged / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(original, staged / name)
     (staged / layout.release.name).write_text(json.dumps(graded.notebook), encoding="utf-8")
@@ -76,11 +83,14 @@ def _other_files(folder: Path, ignored: list[str]) -> dict[Path, Path]:
 
     files = {}
     for parent, folders, names in os.walk(folder):
-        folders[:] = [
-            n for n in filter(is_wanted, folders) if not Path(parent, n, "pyvenv.cfg").exists()
-        ]
+        folders[:] = [n for n in folders if is_wanted(n) and not is_environment(Path(parent, n))]
         for path in (Path(parent, name) for name in filter(is_wanted, names)):
-            if stat.S_ISREG(path.lstat().st_mode) and os.access(path, os.R_OK):
+            about = path.lstat()
+            if (
+                stat.S_ISREG(about.st_mode)
+                and about.st_size <= MAX_BYTES
+                and os.access(path, os.R_OK)
+            ):
                 files[path.relative_to(folder)] = path
     return files
 

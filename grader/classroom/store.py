@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.classroom.intake import Student
-from grader.classroom.pool import Marking
+from grader.classroom.marking import Marking
 from grader.course.paths import PACKAGE
 from grader.course.settings import fresh_seed
 from grader.errors import KitError, Unreadable

@@ -35,4 +35,4 @@ def main() -> None:
     try:
         grade()
     finally:
-        gc.freeze()
+        gc.freeze()  # Saves a last collection of everything at exit.

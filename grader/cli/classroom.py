@@ -49,6 +49,7 @@ def grade_class(
     from grader.classroom import pool, summary
     from grader.classroom.gradebook import open_gradebook
     from grader.classroom.intake import find_students
+    from grader.classroom.marking import Marking
     from grader.classroom.store import Store, grade_student, rules_digest
 
     course, store = common.course(), Store(output)
@@ -58,7 +59,7 @@ def grade_class(
         raise KitError(f"{gradebook} is where the filled copy goes. Move your own elsewhere.")
     students, notes = find_students(submissions, output)
     sheet = open_gradebook(gradebook, column, course.title) if gradebook else None
-    marking = pool.Marking(course, store.open(seed), unconfined)
+    marking = Marking(course, store.open(seed), unconfined)
     task = partial(grade_student, store, marking, rules_digest(marking))
     try:
         with (
@@ -78,7 +79,9 @@ def grade_class(
         store.write("index.html", summary.index_html(outcomes, course, notes))
     finally:
         store.close()
-    ungraded = {o.student.name: o.notes[0] for o in outcomes if o.score is None}
+    ungraded = {
+        _label(o.student.id, o.student.name): o.notes[0] for o in outcomes if o.score is None
+    }
     for note in notes:
         click.echo(f"Note: {note}")
     kept = sum(outcome.was_kept for outcome in outcomes)
@@ -115,6 +118,7 @@ def autograde(
     if not root.is_dir():
         raise KitError(f"{printable(str(root))} is not a folder.")
     from grader.classroom import pool
+    from grader.classroom.marking import Marking
     from grader.course.settings import fresh_seed
 
     root, given = root.resolve(), common.course()
@@ -127,7 +131,7 @@ def autograde(
         with open_course(root, assignment) as nbgrader:
             students = steps.students_to_grade(nbgrader, chosen)
             course = steps.course_to_apply(nbgrader, given)
-            marking = pool.Marking(course, fresh_seed() if seed is None else seed, unconfined)
+            marking = Marking(course, fresh_seed() if seed is None else seed, unconfined)
             for each in _progress(
                 steps.autograde(nbgrader, students, marking, workers), len(students)
             ):
@@ -154,6 +158,11 @@ def _progress(results: Iterable[T], count: int) -> Iterator[T]:
         results, count, "Grading", hidden=is_hidden, show_pos=True, file=sys.stderr
     ) as bar:
         yield from bar
+
+
+def _label(identifier: str, name: str) -> str:
+    """Names are not unique."""
+    return name if name == printable(identifier) else f"{name} ({printable(identifier)})"
 
 
 def _sum_up(scores: list[float], ungraded: dict[str, str], kept: int = 0) -> None:

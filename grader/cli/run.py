@@ -6,15 +6,14 @@ import click
 
 from grader.cli import common
 from grader.errors import KitError
+from grader.reports import FORMATS, render
 from grader.text import points
-
-_FORMATS = ("text", "json", "junit", "markdown", "html", "gradescope")
 
 
 @click.command()
 @click.argument("path", type=common.PATH)
 @click.option("--only", multiple=True, metavar="ID", help="An exercise or section. Repeatable.")
-@click.option("--format", "format_name", type=click.Choice(_FORMATS), default="text")
+@click.option("--format", "format_name", type=click.Choice(list(FORMATS)), default="text")
 @click.option("--output", type=common.PATH, metavar="FILE", help="Write the report to a file.")
 @click.option("--fail-under", type=float, metavar="N", help="Exit with 1 below this many points.")
 @click.option("--watch", is_flag=True, help="Grade again at every save, until Ctrl-C.")
@@ -47,7 +46,6 @@ def run(
             submission = None if watch and path.exists() else read_path(path)
 
             from grader.grading.engine import Grader
-            from grader.reports import render
 
             grader = Grader(course, launcher, seed)
             if submission is None:

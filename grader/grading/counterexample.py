@@ -30,8 +30,9 @@ def smallest(answer: Answer, failure: BadReply) -> BadReply:
     replies = answer.replies([candidate.call for candidate in candidates])
     for candidate, reply in zip(candidates, replies, strict=True):
         numbers = as_numbers(reply.value)
-        is_alike = bool(reply.error) == bool(failure.error) and has_values >= candidate.fits(
-            numbers
+        # One number may show None where the whole array showed nan, but not the other way round.
+        is_alike = bool(reply.error) == bool(failure.error) and (
+            has_values or not candidate.fits(numbers)
         )
         if is_alike and not candidate.holds(numbers):
             return BadReply(failure.name, candidate.call, reply, candidate)

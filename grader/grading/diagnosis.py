@@ -2,11 +2,10 @@
 
 import numpy as np
 
+from grader.checks.causes import NO_RETURN, OVERFLOW, by_a_factor
 from grader.checks.mismatch import BadReply, Mismatch, as_numbers
-from grader.checks.returned import NO_RETURN, OVERFLOW, by_a_factor
 from grader.grading import matching
 from grader.grading.trial import Trial
-from grader.results import Curve
 from grader.sandbox.program import Call
 
 UNKNOWN = ("", "")
@@ -94,7 +93,9 @@ def _fragility(trial: Trial, failure: BadReply) -> str:
     if probe.feature == "certain":
         # Too small a loss for a wrong prediction is a coarse guard; none at all is no guard.
         return (
-            "coarse-guard" if is_finite and given is not None and given.max() > 1e-7 else "log-zero"
+            "coarse-guard"
+            if is_finite and given is not None and given.max(initial=0) > 1e-7
+            else "log-zero"
         )
     if probe.feature == "large":
         # A value that collapses to 0 has met inf on the way. One that levels off has met a clip.
@@ -121,27 +122,3 @@ def by_category(trial: Trial, failure: Mismatch) -> tuple[str, str]:
     if category == "inputs" and error and "cast" in error.text:
         return "integer-truncation", _FRAGILE["integer-truncation"]
     return UNKNOWN
-
-
-def curve(trial: Trial, failure: BadReply) -> Curve | None:
-    """The student's curve beside the right one, for a wrong function of one number."""
-    formula, probe = trial.answer.exercise.formula, failure.probe
-    if not formula or not probe or not trial.is_wrong:
-        return None
-    plotted = matching.curve_probe(trial.answer.exercise.id, "values" not in trial.lost)
-    if plotted is None:
-        return None
-    (reply,) = trial.answer.replies([plotted.call])
-    given = trial.answer.read(plotted, reply)[0]
-    if given is None:
-        return None
-    is_slope_of_loss = formula.is_loss
-    inputs = plotted.call.args[1 if is_slope_of_loss else 0]
-    arguments = ["1", "y_pred"] if is_slope_of_loss else ["z", *map(str, plotted.call.args[1:])]
-    return Curve(
-        call=f"{failure.name}({', '.join(arguments)})",
-        variable="y_pred" if is_slope_of_loss else "z",
-        inputs=inputs.tolist(),
-        given=[float(f"{y:.5g}") if abs(y) < 1e300 else None for y in given.tolist()],
-        expected=[float(f"{y:.5g}") for y in plotted.expected.tolist()],
-    )

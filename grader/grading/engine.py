@@ -71,8 +71,8 @@ class Grader:
 class _Sitting:
     """The marking of one submission.
 
-    All feedback is written before the first secret input is sent, and nothing that the child says
-    afterwards is shown. So student code cannot pass a hidden input on, even by saving it for later.
+    All feedback is written before the first secret input is sent, and no text or number from the
+    child is shown afterwards. So student code cannot pass a hidden input on, even later.
     """
 
     def __init__(self, grader: Grader, submission: Submission, session: Session) -> None:
@@ -95,6 +95,8 @@ class _Sitting:
                 if trial.is_faulty and explain:
                     trial.attach(self._session, self._grader.seed)
                     feedback.explain(result, trial, self._session, self._submission)
+        # Time that later exercises have wasted must not cost earlier ones their hidden checks.
+        self._session.renew_time(self._grader.course.submission_seconds)
         for exercise in in_order:
             trial = self._run(self._trials[exercise.id], secret=True)
             if exercise.id in asked:

@@ -7,6 +7,7 @@ from grader.checks.mismatch import BadReply, Mismatch, show_error
 from grader.course.exercises import Exercise
 from grader.grading import diagnosis
 from grader.grading.counterexample import smallest
+from grader.grading.curves import curve
 from grader.grading.loading import explain_absence
 from grader.grading.trial import Failure, Trial
 from grader.results import ExerciseResult
@@ -65,8 +66,9 @@ def _explain_failure(
     elif not isinstance(failure, Mismatch):
         failure = Mismatch(printable(str(failure)) or "A practice check failed.")
     elif isinstance(failure, BadReply):
-        # A diagnosis makes further calls, and must neither hang twice nor change the score.
-        with suppress(Stopped):
+        # A diagnosis makes further calls and computes with whatever they return. If that goes
+        # wrong, the failure is told without one.
+        with suppress(Stopped, ArithmeticError, LookupError, TypeError, ValueError):
             failure = _diagnosed(result, trial, failure)
         if is_first and failure.error and failure.error.place:
             result.location = printable(failure.error.place)
@@ -98,7 +100,7 @@ def _diagnosed(result: ExerciseResult, trial: Trial, failure: BadReply) -> BadRe
     if not advice:
         mistake, advice = diagnosis.diagnose(trial, failure, mistake)
     if not trial.was_stopped:
-        result.curve = result.curve or diagnosis.curve(trial, failure)
+        result.curve = result.curve or curve(trial, failure)
         failure = smallest(trial.answer, failure)
     failure.mistake, failure.advice = mistake, advice
     return failure

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.checks.answer import Answer
+from grader.checks.causes import by_a_factor
 from grader.checks.mismatch import as_numbers
 from grader.checks.practice.inputs import practice_batches
-from grader.checks.probes import Batch, Probe, probe
-from grader.checks.returned import by_a_factor
+from grader.checks.probes import Batch, Probe
 from grader.course.exercises import EXERCISES
 from grader.grading import fitting
 from grader.reference import values
@@ -128,19 +128,3 @@ def mutant_table(name: str) -> dict[Shapes, Group]:
         for shapes, members in by_shapes.items()
         for verdicts, rows, unsure in [zip(*members, strict=True)]
     }
-
-
-@on_disk
-def curve_probe(name: str, with_parameter: bool) -> Probe | None:
-    """Evenly spaced inputs for a plot, none of them on a kink."""
-    exercise = EXERCISES[name]
-    assert exercise.formula
-    args: tuple[Any, ...]
-    if exercise.formula.kind == "elementwise":
-        setting = evidence(name)[-1].probes[0].call.args[1:] if with_parameter else ()
-        args = (np.linspace(-5.95, 5.95, 120).round(2), *setting)
-    elif exercise.is_derivative and exercise.formula.kind in ("regression", "binary"):
-        args = (np.ones(46), np.linspace(0.05, 0.95, 46).round(2))
-    else:
-        return None
-    return probe(args, values.value(name, *args))

@@ -38,7 +38,7 @@ def check(name: str, points: float | None = None, **limits: Any) -> float | None
         report = grader.grade(as_submission(_cells_run(), name), [EXERCISES[name]])
     result = next(exercise for exercise in report.exercises if exercise.id == name)
     result = replace(result, max_score=float(result.max_score if points is None else points))
-    if "was not handed in" in result.message:
+    if result.status == "not_started" and not result.location:
         result.message = f"Run the cell that defines {name} first."
     notes = terminal.notes(report) if result.needs_work else []
     # `nbgrader validate` shows only what a failed cell wrote to stderr.

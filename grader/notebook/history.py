@@ -13,7 +13,7 @@ from grader.course.exercises import EXERCISES, MODULES
 from grader.sandbox.blocks import Block, split
 from grader.sandbox.program import Chunk
 from grader.submissions.notebook import python_of
-from grader.submissions.reader import Submission, link
+from grader.submissions.reader import Submission, helper_modules, link
 from grader.submissions.sources import SourceFile
 
 _EVERYTHING = "*"
@@ -47,11 +47,8 @@ def as_submission(cells: list[str], exercise: str) -> Submission:
         for each in current
         if each.changes & needed
     )
-    helpers = {
-        path.stem: SourceFile(path.name, path.read_bytes()).chunks
-        for path in Path.cwd().glob("*.py")
-        if path.stem not in MODULES and path.stat().st_size < 2**18
-    }
+    beside = [path for path in Path.cwd().glob("*.py") if path.is_file()]
+    helpers = helper_modules([SourceFile(path.name, path.read_bytes()) for path in beside], [])
     home = EXERCISES[exercise].section.module
     program = link(helpers | {home: chunks}, dict.fromkeys(MODULES, home))
     return Submission("this notebook", program, {}, [])

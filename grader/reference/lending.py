@@ -27,7 +27,8 @@ def lend(name: str, args: list[Any], kwargs: dict[str, Any]) -> Any:
         ]
         if exercise.formula is None:
             x, weights, bias = arrays  # weighted_input is the one prerequisite with no formula.
-            return np.inner(x, weights.T) + bias
+            is_small = x.size * weights.size * bias.size <= _MAX_NUMBERS**2 / 10
+            return np.inner(x, weights.T) + bias if is_small else None
         shape = np.broadcast_shapes(*(array.shape for array in arrays))
         is_jacobian = exercise.is_derivative and exercise.formula.kind == "vector"
         if np.prod(shape, dtype=float) > (_MAX_JACOBIAN if is_jacobian else _MAX_NUMBERS):

@@ -80,7 +80,7 @@ def _likeliest_first(exercise: Exercise) -> Iterator[Edit]:
 
 
 def _samples(exercise: Exercise) -> list[dict[str, Any]]:
-    """Inputs for telling mutants apart. They are not the checks', which the audit tests by them."""
+    """Inputs for telling mutants apart. Not the checks' own, or the audit could never fail."""
     formula = exercise.formula
     assert formula
     spread = np.sin(np.arange(1.0, 61) ** 2)

@@ -140,7 +140,9 @@ def relatives(exercise: Exercise, near: bool) -> Iterator[Edit]:
         expression = symbolic.answer(other)
         if other.formula.parameter and other.arguments != exercise.arguments:
             parameter = other.formula.parameter
-            expression = _with_parameter_fixed(expression, other.formula, parameter.default)[1]
+            expression = _with_parameter_fixed(
+                expression, other.formula, parameter.default
+            ).expression
         is_alike = other.formula == formula or other.is_derivative == exercise.is_derivative
         if other.formula.is_loss == formula.is_loss and near == (
             is_alike and expression.has(z, y_pred)

@@ -1,8 +1,10 @@
 """One small renderer per format. Each is a module with `render(report) -> str`."""
 
 import importlib
+from typing import TYPE_CHECKING
 
-from grader.results import Report
+if TYPE_CHECKING:
+    from grader.results import Report
 
 FORMATS = {
     "text": "terminal",
@@ -14,6 +16,6 @@ FORMATS = {
 }
 
 
-def render(report: Report, format_name: str) -> str:
+def render(report: "Report", format_name: str) -> str:
     """Imports only the renderer that is asked for."""
     return str(importlib.import_module(f"{__name__}.{FORMATS[format_name]}").render(report))

@@ -1,4 +1,4 @@
-"""SVG geometry for a student's curve over the right one. matplotlib would cost 20 submissions."""
+"""SVG geometry for a student's curve over the right one. Matplotlib is too slow for a class."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -79,7 +79,7 @@ def details(exercise: ExerciseResult) -> list[str]:
         printed = exercise.output.splitlines()[:_OUTPUT_LINES]
         lines += [
             "  It printed:",
-            *(wrap(line or ".", "  | ")[0] for line in printed if line.strip()),
+            *(wrap(line, "  | ")[0] for line in printed if line.strip()),
         ]
     return lines
 

@@ -48,13 +48,13 @@ class Launcher:
     """A source of children, one at a time. Forks on Linux, where that is safe with NumPy loaded."""
 
     def __init__(
-        self, accepts: Callable[[list[str]], bool] = limits.is_separate, fork: bool | None = None
+        self, accepts: Callable[[list[str]], bool] = limits.is_separate, fork: bool = True
     ) -> None:
         # No student code is sent to a child whose confinement this turns down.
         self.accepts = accepts
         self.scratch = tempfile.mkdtemp(prefix="activation-kit-")
         self._template: subprocess.Popen[bytes] | None = None
-        if sys.platform == "linux" and hasattr(os, "fork") if fork is None else fork:
+        if fork and sys.platform == "linux" and hasattr(os, "fork"):
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
                 self._template = self._interpreter("fork", theirs, subprocess.DEVNULL)

@@ -43,6 +43,8 @@ def empty(scratch: str) -> None:
     while pending:
         path = pending.pop()
         if not stat.S_ISDIR(path.lstat().st_mode):
+            if os.name == "nt":
+                path.chmod(stat.S_IWRITE)  # Windows will not delete a read-only file.
             path.unlink()
             continue
         path.chmod(stat.S_IRWXU)

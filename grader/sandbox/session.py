@@ -4,6 +4,7 @@ import contextlib
 import pickle
 import signal
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 from grader.errors import GraderFault, Unconfined
@@ -80,6 +81,11 @@ class Session:
     def __exit__(self, *exception: object) -> None:
         self._end_child()
 
+    def renew_time(self, seconds: float) -> None:
+        self._seconds_left = seconds
+        if self._process:
+            self._watchdog.seconds_left = seconds
+
     def begin(self) -> None:
         """Set the top level running, and return without waiting for it."""
         if self._process is None and self._seconds_left > 0:
@@ -110,7 +116,8 @@ class Session:
         """Make the calls, with the functions in `lenders` answered from this side."""
         self.load()
         request = (name, calls.pickled, tuple(lenders or ()))
-        replies: list[Reply] = self._exchange(request, _read_replies, calls.count, lenders or {})
+        read = partial(_read_replies, calls=calls.count)
+        replies: list[Reply] = self._exchange(request, read, calls.count, lenders or {})
         # What it took may still be held, and the next exercise must not go short.
         errors = [reply.error for reply in replies if reply.error]
         if any(e.kind == "MemoryError" or "Too many open files" in e.text for e in errors):
@@ -149,7 +156,7 @@ class Session:
     def _exchange(
         self,
         request: Any,
-        read: Callable[[Message, int], Any],
+        read: Callable[[Message], Any],
         calls: int | None,
         lenders: Mapping[str, Lender],
     ) -> Any:
@@ -162,7 +169,7 @@ class Session:
                 self._send(request)
             message = self._await_done(calls, lenders)
             self.output = message.field("output", str)
-            return read(message, calls or 0)
+            return read(message)
         except (EOFError, OSError, Malformed) as error:
             code = self._end_child()
             text = watchdog.verdict or _cause(error, code)
@@ -191,7 +198,7 @@ class Session:
         self._process.requests.write(pickle.dumps(request))
         self._process.requests.flush()
 
-    def _read_loaded(self, message: Message, calls: int) -> None:
+    def _read_loaded(self, message: Message) -> None:
         skipped = [Skipped(*texts(entry, count=4)) for entry in message.field("skipped", list)]
         defined_at = message.field("defined_at", dict)
         texts(list(defined_at.values()))

@@ -45,8 +45,8 @@ class Watchdog(threading.Thread):
             then, queued_then = now, queued
             if self.waiting:
                 self._charge(spent)
-            if verdict := self._broken_limit():
-                self.verdict = verdict
+            if verdict := self._over_quota() or self._over_time():
+                self.verdict, self.timed_out = verdict, verdict == self._over_time()
                 self._process.kill()
                 return
 
@@ -57,20 +57,21 @@ class Watchdog(threading.Thread):
         else:
             self._call_spent += seconds
 
-    def _broken_limit(self) -> str:
+    def _over_quota(self) -> str:
         if scratch.is_overfull(self._folder, self._process.id):
             size, entries = limits.SCRATCH_BYTES // 2**20, limits.SCRATCH_ENTRIES
             return f"wrote more than {size} MB or {entries} files"
         if self._thread_count() > limits.THREADS:
             return f"started more than {limits.THREADS} threads"
-        self.timed_out = True
+        return ""
+
+    def _over_time(self) -> str:
         if self._call_spent > self._call_seconds:
             return f"did not finish within {self._call_seconds:g} s"
         if self._import_spent > limits.IMPORT_SECONDS:
             return f"spent more than {limits.IMPORT_SECONDS:g} s on imports"
         if self.seconds_left <= 0:
             return "ran into the time limit of the whole submission"
-        self.timed_out = False
         return ""
 
     def _seconds_queued(self) -> float:

@@ -6,15 +6,20 @@ from grader.sandbox.program import PACKAGE
 from grader.submissions.sources import SourceFile
 from grader.text import printable
 
+_MOST_RIVALS = 100
 _KIT_MARKER = b"### BEGIN SOLUTION"
 
 
-def choose(files: list[SourceFile]) -> tuple[dict[str, SourceFile], list[str]]:
+def choose(
+    files: list[SourceFile], damaged_zips: list[str]
+) -> tuple[dict[str, SourceFile], list[str]]:
     """The file for each module that has one, and notes on every choice that was not obvious."""
-    readable, notes = _readable(_without_solutions(files))
+    readable, notes = _readable(_without_solutions(files), damaged_zips)
     chosen = {}
     for module in MODULES:
         rivals = [file for file in readable if file.original == module or module in file.work]
+        if len(rivals) > _MOST_RIVALS:
+            raise Unreadable(f"More than {_MOST_RIVALS} files hold answers for {module}.")
         if rivals:
             chosen[module] = _best(module, rivals)
     if not chosen:
@@ -40,21 +45,23 @@ def _without_solutions(files: list[SourceFile]) -> list[SourceFile]:
     return [f for f in files if f.path.parent not in solutions or _KIT_MARKER not in f.content]
 
 
-def _readable(files: list[SourceFile]) -> tuple[list[SourceFile], list[str]]:
+def _readable(
+    files: list[SourceFile], damaged_zips: list[str]
+) -> tuple[list[SourceFile], list[str]]:
     """A damaged file stops the grading if it may hold answers that no other file has."""
-    readable, damaged = [], []
+    readable, damaged = [], [(set(MODULES), cause) for cause in damaged_zips]
     for file in files:
         try:
             file.chunks  # noqa: B018 - reads the file
             readable.append(file)
         except Unreadable as error:
-            damaged.append((file, error))
+            may_hold = {file.original} if file.original in MODULES else set(MODULES)
+            damaged.append((may_hold, str(error)))
     worked_on = {module for file in readable for module, worked in file.work.items() if worked}
-    for file, damage in damaged:
-        may_hold = {file.original} if file.original in MODULES else set(MODULES)
+    for may_hold, cause in damaged:
         if may_hold - worked_on:
-            raise damage
-    return readable, [f"{damage} It was ignored." for _, damage in damaged]
+            raise Unreadable(cause)
+    return readable, [f"{cause} It was ignored." for _, cause in damaged]
 
 
 def _is_version_of(file: SourceFile, other: SourceFile) -> bool:

@@ -23,6 +23,7 @@ MAX_ZIP_DEPTH = 3
 _SUFFIXES = (".py", ".ipynb", ".zip")
 # Left behind by tools, or the grader itself from a student release.
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "grader"}
+_ENVIRONMENT_MARK = "pyvenv.cfg"
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 
@@ -37,6 +38,10 @@ class Upload(NamedTuple):
 
 def is_clutter(name: str) -> bool:
     return name in _CLUTTER or name.startswith(".")
+
+
+def is_environment(folder: Path) -> bool:
+    return (folder / _ENVIRONMENT_MARK).exists()
 
 
 @dataclass
@@ -55,7 +60,7 @@ class Files:
         if path.is_symlink() and not (path.is_file() and path.resolve().is_relative_to(root)):
             self.notes.append(f"{printable(name or path.name)} is a link, and was not followed.")
         elif path.is_dir():
-            if name and (path / "pyvenv.cfg").exists():
+            if name and is_environment(path):
                 return
             for child in sorted(path.iterdir()):
                 if not is_clutter(child.name):
@@ -104,9 +109,9 @@ class Files:
                     member: member.filename.replace("\\", "/") for member in archive.infolist()
                 }
                 environments = tuple(
-                    inner.removesuffix("pyvenv.cfg")
+                    inner.removesuffix(_ENVIRONMENT_MARK)
                     for inner in names.values()
-                    if inner.endswith("/pyvenv.cfg")
+                    if inner.endswith(f"/{_ENVIRONMENT_MARK}")
                 )
                 for member, inner in names.items():
                     if not inner.startswith(environments):

@@ -14,7 +14,8 @@ MAX_CELLS = 5_000
 _MAX_VALUES = 3_000_000
 # Known by their text, since cell metadata gets lost.
 _KIT_LINE = re.compile(
-    r"""^(?:from grader\.notebook import [\w, ]+|(?:check|chart|hint)\((?:["'][^()\n]*)?\);?)"""
+    r"""^(?:from grader\.notebook import \w+(?:, ?\w+)*"""
+    r"""|(?:check|chart|hint)\((?:["'][^()\n]*)?\);?)"""
     r"[ \t]*(?:#.*)?$",
     re.MULTILINE,
 )
@@ -24,7 +25,11 @@ _TIMED = re.compile(r"^([ \t]*)%time[ \t]+(?=\S)", re.MULTILINE)
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 _WRITES_MODULE = re.compile(r"\s*%%(?:write)?file[ \t]+(\w+\.py)[ \t]*\r?\n")
 _PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "prun")
-STUB_BODY = re.compile(r'(?:"""|# YOUR CODE HERE)\s*raise NotImplementedError')
+# The raise comes first in the body. Repeats are bounded, since this runs outside the sandbox.
+STUB_BODY = re.compile(
+    r'(?:"""|^def .{0,200}:)\s{0,99}(?:#.{0,200}\n\s{0,99}){0,9}raise NotImplementedError',
+    re.MULTILINE,
+)
 _DEFINITION = re.compile(r"^def (\w+)\(", re.MULTILINE)
 
 

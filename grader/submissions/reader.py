@@ -15,6 +15,8 @@ from grader.submissions.notebook import written_modules
 from grader.submissions.sources import SourceFile
 from grader.text import printable, suggestion
 
+_MOST_NOTES = 50
+
 
 class Submission(NamedTuple):
     name: str
@@ -42,17 +44,10 @@ def read_path(path: Path) -> Submission:
 
 def read_uploads(name: str, uploads: Iterable[Upload]) -> Submission:
     gathered = gather(uploads)
-    if not gathered.contents:
-        causes = [
-            *gathered.damaged,
-            " ".join(["It has no .py or .ipynb file.", *gathered.notes[:1]]),
-        ]
-        raise Unreadable(causes[0])
+    if not gathered.contents and not gathered.damaged:
+        raise Unreadable(" ".join(["It has no .py or .ipynb file.", *gathered.notes[:1]]))
     files = [SourceFile(*entry) for entry in gathered.contents.items()]
-    chosen, notes = choose(files)
-    if gathered.damaged and not any(file.attempted for file in chosen.values()):
-        raise Unreadable(gathered.damaged[0])
-    notes += [f"{damage} It was ignored." for damage in gathered.damaged]
+    chosen, notes = choose(files, gathered.damaged)
     # A file that serves several modules runs once, under the name of the first.
     first_module = {file: module for module, file in reversed(chosen.items())}
     aliases = {module: first_module[file] for module, file in chosen.items()}
@@ -60,7 +55,7 @@ def read_uploads(name: str, uploads: Iterable[Upload]) -> Submission:
     modules |= {module: file.chunks for file, module in first_module.items()}
     aliases = {file.path.stem: module for file, module in first_module.items()} | aliases
     notes += [note for file in reversed(first_module) for note in file.notes]
-    return Submission(name, link(modules, aliases), chosen, gathered.notes + notes)
+    return Submission(name, link(modules, aliases), chosen, (notes + gathered.notes)[:_MOST_NOTES])
 
 
 def link(modules: dict[str, tuple[Chunk, ...]], aliases: dict[str, str]) -> Program:

@@ -15,7 +15,7 @@ from grader.text import printable
 
 MAX_CODE_CHARACTERS = 1_000_000
 # What browsers, file managers and Canvas add to the name of a second copy.
-_COPY_MARK = re.compile(r"(?:[ _-]*copy ?(\d{0,9})| ?\((\d{1,9})\)|[ -](\d{1,9}))$")
+_COPY_MARK = re.compile(r"(?:[ _-]{0,3}copy ?(\d{0,9})| ?\((\d{1,9})\)|[ -](\d{1,9}))$")
 # `tanh = np.tanh` is an answer, but `step = 0.1` and `mse = np.mean(errors)` are scratch work.
 _DEFINITION = re.compile(
     r"^(?:def[ \t]+(\w+)|(\w+)[ \t]*=[ \t]*(?:lambda\b|\w+\.vectorize|[A-Za-z_][\w.]*[ \t]*$))",
@@ -41,14 +41,18 @@ class SourceFile:
 
     @cached_property
     def chunks(self) -> tuple[Chunk, ...]:
-        if self.is_notebook:
-            chunks, self.notes = code_chunks(self.path.name, self.cells)
-        else:
-            chunks = [Chunk(printable(self.path.name), self._decode())]
-        if sum(len(chunk.text) for chunk in chunks) > MAX_CODE_CHARACTERS:
+        if not self.is_notebook:
+            return (Chunk(printable(self.path.name), self._limited(self._decode())),)
+        self._limited("".join(cell["source"] for cell in self.cells if cell["cell_type"] == "code"))
+        chunks, self.notes = code_chunks(self.path.name, self.cells)
+        self._limited("".join(chunk.text for chunk in chunks))
+        return tuple(chunks)
+
+    def _limited(self, code: str) -> str:
+        if len(code) > MAX_CODE_CHARACTERS:
             limit = f"{MAX_CODE_CHARACTERS:,}"
             raise Unreadable(f"{printable(self.name)} has more than {limit} characters of code.")
-        return tuple(chunks)
+        return code
 
     @cached_property
     def defined(self) -> dict[str, bool]:
@@ -59,7 +63,7 @@ class SourceFile:
             ends = [*(definition.start() for definition in definitions[1:]), len(text)]
             for definition, end in zip(definitions, ends, strict=False):
                 if (name := definition[1] or definition[2]) in EXERCISES:
-                    is_stub = STUB_BODY.search(text, definition.end(), end)
+                    is_stub = STUB_BODY.search(text, definition.start(), end)
                     defined[name] = defined.get(name, False) or not is_stub
         return defined
 

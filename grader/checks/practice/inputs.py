@@ -13,8 +13,8 @@ def _both_signs(*sizes: float) -> list[float]:
 
 
 # Round numbers come first, because the first failure is the one that is shown. The rest are dense,
-# and reach further than any seed does, so that no verdict turns on the seed. The inputs of
-# Q1 to Q3 are left out, since a counterexample would give their keys away.
+# and reach further than any seed does, so that no verdict turns on the seed. Apart from
+# z = 0, the inputs of Q1 to Q3 are left out, since a counterexample would give their keys away.
 _NUMBERS = Numbers(
     few=np.array([-1.5, 1.0, 3.5, -0.7, 1.4, 0.1]),
     integers=np.array([-3, 4, 0, -1, 1, 7]),

@@ -49,9 +49,8 @@ class Network:
     def backward(self, gradient: Array) -> list[Array]:
         """From the gradient at the last output to that at each layer's z, first layer first."""
         gradients: list[Array] = []
-        for formula, weights, z in list(zip(self._formulas, self.weights, self.zs, strict=True))[
-            ::-1
-        ]:
+        layers = list(zip(self._formulas, self.weights, self.zs, strict=True))
+        for formula, weights, z in reversed(layers):
             name = formula.derivative_name
             if formula.kind == "vector":
                 replies = self._student.replies(name, [(row,) for row in z])

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.checks.mismatch import as_numbers, show, show_error
+from grader.checks.returned import fits, unpacked
 from grader.course.exercises import EXERCISES
 from grader.reference.values import Array
 from grader.results import Report
@@ -85,10 +86,9 @@ class Student:
     def parts(self, name: str, *args: Any, shapes: Sequence[tuple[int, ...]]) -> list[Array]:
         """The arrays in the tuple that a function returns."""
         (value,) = self.replies(name, [args])
-        is_sequence = isinstance(value, list) or getattr(value, "ndim", 0) > 0
-        if not is_sequence or len(value) != len(shapes):
+        items = unpacked(value)
+        if len(items) != len(shapes):
             raise Halted(f"Your {name} gave {show(value)}; expected {len(shapes)} results.")
-        items = value if isinstance(value, list) else map(np.asarray, value)
         return [numbers(name, item, shape) for item, shape in zip(items, shapes, strict=True)]
 
 
@@ -97,8 +97,7 @@ def numbers(name: str, value: Any, shape: tuple[int, ...]) -> Array:
     found = as_numbers(value)
     if found is None:
         raise Halted(f"Your {name} gave {show(value)}; expected numbers.")
-    is_vector = shape == (-1,) and found.ndim <= 1
-    if not (found.shape == shape or is_vector or (not shape and found.size == 1)):
+    if not fits(found, shape):
         raise Halted(f"Your {name} gave shape {found.shape}; expected {shape}.")
     if not np.all(np.abs(found) < _LARGEST):
         raise Halted(f"Your {name} gave nan, inf or an enormous number.")
