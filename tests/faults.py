@@ -59,6 +59,16 @@ FAULTS = {
     "a name used twice": at_top("for step in range(3):\n    pass", "step is an exercise"),
     "a stub after the answer": at_top("def relu(z):\n    raise NotImplementedError('to do')"),
     "a print pushed in": at_top("# A test:\n  print(relu(1))", "IndentationError"),
+    "a print pushed in after branches": at_top(
+        "def linear(z):\n    if True:\n        return z\n    else:\n        return z\n\n print(1)",
+        "IndentationError",
+    ),
+    "warnings made errors": Fault(
+        {
+            "activations": "import warnings\nwarnings.filterwarnings('error')",
+            "mse": "def mse(a, b):\n    '\\sigma'\n    return np.mean((a - b) ** 2)",
+        }
+    ),
     "stdout closed": in_linear(
         "import sys\nwith sys.stdout: print(1)\nprint(2, flush=True)", costs=False
     ),

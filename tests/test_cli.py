@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -143,6 +144,12 @@ def test_watch_survives_half_written_files(tmp_path):
             shown_until("Waiting for the next save")
             path.write_bytes(whole)
             assert "Changed: relu, 0 -> 2 / 2" in shown_until("Full marks")
+            shutil.rmtree(path.parent)
+            shown_until("does not exist")
+            solved(path.parent, relu=returning("relu", "z"))
+            shown_until("Next: relu")
+            path.write_bytes(whole)
+            shown_until("Full marks")
         finally:
             watcher.send_signal(signal.SIGINT)
         assert watcher.wait() == 130

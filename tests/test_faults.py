@@ -61,6 +61,8 @@ def test_the_whole_submission_has_a_limit(kit):
     [
         ("def tanh(z):", "def tanh(z)"),
         ("def tanh(z):", " def tanh(z):"),
+        ("def tanh(z):", "    def tanh(z):"),
+        ("def tanh(z):", "\N{NO-BREAK SPACE}def tanh(z):"),
         ("np.tanh(np.asarray(z, dtype=float))", "np.tanh(z"),
         ("np.tanh(np.asarray(z, dtype=float))", "np.tanh(z))"),
         ("np.tanh(np.asarray(z, dtype=float))", "'open"),

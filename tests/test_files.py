@@ -153,6 +153,13 @@ def test_a_corrupt_zip_that_may_hold_the_rest_is_not_a_low_score(tmp_path):
         read_path(tmp_path)
 
 
+def test_answers_in_a_writefile_cell_count_and_an_empty_notebook_does_not_matter(kit):
+    source = (ROOT / "solutions/activations.py").read_text("utf-8")
+    save(kit.folder / "work.ipynb", {"cells": [code_cell(f"%%writefile activations.py\n{source}")]})
+    (kit.folder / "Untitled.ipynb").touch()
+    assert kit.grade(kit.folder).score == 18
+
+
 def test_a_checkout_is_graded_on_its_exercises(kit):
     for name in ("exercises", "solutions"):
         shutil.copytree(ROOT / name, kit.folder / name)
@@ -174,7 +181,9 @@ def test_a_function_in_the_wrong_file_counts(kit):
 
 def test_a_damaged_file_that_may_hold_missing_answers_is_not_a_zero(kit):
     folder = kit.solved()
-    (folder / "losses.py").rename(folder / "mine.py").write_bytes("x = 1".encode("utf-16"))
+    (folder / "losses.py").rename(folder / "mine.py").write_bytes(
+        "def mse(a, b): pass".encode("utf-16")
+    )
     with pytest.raises(Unreadable, match=r"mine\.py is not UTF-8"):
         read_path(folder)
 

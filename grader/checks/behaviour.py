@@ -9,13 +9,13 @@ from grader.checks.answer import Answer
 from grader.checks.mismatch import BadReply, as_numbers, contrast, show
 from grader.checks.probes import Probe, probe
 from grader.checks.returned import Returned
-from grader.reference.values import FINE_GUARD, Array
+from grader.reference.values import FINE_GUARD
 from grader.sandbox.program import Call
 
 _MOST_UNITS = 1_000
 
 
-def fires(x: Array, weights: Array, bias: float) -> Probe:
+def fires(x: Any, weights: Any, bias: float) -> Probe:
     """A probe for the perceptron, which may take either side of a tie."""
     z = np.array([sum(row * weights) + bias for row in x])
     either = probe((x, weights, bias), z > 1e-9)
@@ -55,7 +55,7 @@ def acts_as_the_stack(answer: Answer, layers: list[tuple[Any, Any]]) -> None:
             raise collapsed.mismatch(f"gave a layer that turns {outcome}.", advice=advice)
 
 
-def passes_through(answer: Answer, xs: Array, ys: Array) -> None:
+def passes_through(answer: Answer, xs: Any, ys: Any) -> None:
     network = Returned(answer, (xs, ys), w=(-1,), b=(-1,), v=(-1,), c=())
     w, b, v, c = network.parts.values()
     if not len(w) == len(b) == len(v) <= _MOST_UNITS:

@@ -73,10 +73,11 @@ def choice(answer: Answer, *args: str) -> Choice:
 
 
 def read_choice(name: str, args: tuple[str, ...], given: Any) -> Choice:
-    if isinstance(given, list) and len(given) == 2 and given[0] is None:
-        given = ["none", given[1]]
-    match given:
-        case [str(activation), str(loss)] | {"activation": str(activation), "loss": str(loss)}:
+    pair = [given.get("activation"), given.get("loss")] if isinstance(given, dict) else given
+    match pair:
+        # From NumPy 2.6, an array matches a bare sequence pattern, and a 0-d one then raises.
+        case list([str() | None as typed, str(loss)]):
+            activation = "none" if typed is None else typed
             text = f"{show_call(name, Call(args))} gave ({show(activation)}, {show(loss)})."
         case _:
             raise _malformed(name, given, "two strings, (activation, loss)", args)

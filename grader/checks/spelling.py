@@ -33,7 +33,7 @@ _LOSSES = {
     " rootmeansquaredlogerror rootmeansquaredlogarithmicerror",
     "mape": "meanabsolutepercentageerror",
     "gamma": "gammadeviance qlike quasilikelihood poisson tweedie",
-    "binary_cross_entropy": "bce binary crossentropybinary binaryce binarylog logistic",
+    "binary_cross_entropy": "bce binary binaryce binarylog logistic",
     "categorical_cross_entropy": "cce categoricalce categorical multiclass multinomial"
     " sparsecategoricalcrossentropy softmaxcrossentropy",
     "cross_entropy": "ce log nll loglikelihood negativeloglikelihood",
@@ -66,8 +66,10 @@ def _kinds(text: str, names: dict[str, str]) -> set[str]:
         for kind, others in names.items()
         for spelled in (kind.replace("_", ""), *others.split())
     }
-    text = _EXPLANATION.sub("", text.lower())
-    if whole := known.get("".join(_words(text))):
+    text = _EXPLANATION.sub("", re.sub(r"\b(?:non|not|never)[- ]?negative", "", text.lower()))
+    # "ReLU (leaky)" and "cross-entropy (binary)" put the first word last.
+    turned = re.sub(r"^([^()]*)\(([^()]*)\)\s*$", r"\2 \1", text)
+    if whole := known.get("".join(_words(text))) or known.get("".join(_words(turned))):
         return {whole}
     # "Mean squared error (MSE)" says one thing twice, and "softmax (3 classes)" only explains.
     remarks = re.findall(r"\((?:or )?([^()]*)\)", text)

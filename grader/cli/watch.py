@@ -1,5 +1,7 @@
 """`grade run --watch`."""
 
+import contextlib
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -50,17 +52,35 @@ def _saves(path: Path, exercises: Sequence[Exercise]) -> Iterator[None]:
     yield
     unprepared = [exercise.id for exercise in reversed(exercises) if exercise.formula]
     # Editors replace a file rather than write to it, so it is the folder that is watched.
-    events = watchfiles.watch(
-        path if path.is_dir() else path.parent,
-        recursive=path.is_dir(),
-        step=_QUIET_MILLISECONDS,
-        rust_timeout=_IDLE_MILLISECONDS,
-        yield_on_timeout=True,
-        ignore_permission_denied=True,
-    )
-    for count, changes in enumerate(events):
-        # The first tick catches a save that came before the watching began.
-        if changes or count == 0:
-            yield
-        elif unprepared:
-            mutant_table(unprepared.pop())
+    is_folder = path.is_dir()
+    folder = path if is_folder else path.parent
+    while True:
+        for has_changed in _ticks(folder, recursive=is_folder):
+            if has_changed:
+                yield
+            elif unprepared:
+                mutant_table(unprepared.pop())
+        yield
+        time.sleep(_IDLE_MILLISECONDS / 1000)
+
+
+def _ticks(folder: Path, recursive: bool) -> Iterator[bool]:
+    """Whether anything changed, at least every idle period. Ends if the watch is lost."""
+    # The watcher raises RuntimeError for a file name that is not UTF-8.
+    with contextlib.suppress(OSError, RuntimeError):
+        identity = folder.stat().st_ino
+        events = watchfiles.watch(
+            folder,
+            watch_filter=None,
+            recursive=recursive,
+            step=_QUIET_MILLISECONDS,
+            rust_timeout=_IDLE_MILLISECONDS,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        )
+        for count, changes in enumerate(events):
+            # The first tick catches a save that came before the watching began.
+            yield bool(changes) or count == 0
+            is_gone = any(Path(name) == folder.absolute() for _, name in changes)
+            if is_gone or folder.stat().st_ino != identity:
+                return

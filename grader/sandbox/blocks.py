@@ -14,7 +14,7 @@ from typing import NamedTuple
 _START = re.compile(
     r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b)(?=.)|(?<=\n\n)(?=[)\]}])", re.MULTILINE
 )
-_DEFINITION = re.compile(r"^[ \t]*def[ \t]+(\w+)|\A(\w+)[ \t]*=", re.MULTILINE)
+_DEFINITION = re.compile(r"^[^\S\n]*def[ \t]+(\w+)|\A(\w+)[ \t]*=", re.MULTILINE)
 _UNFINISHED = ("unterminated triple-quoted", "was never closed", "unexpected EOF", "EOF in multi")
 _FUTURE_FLAGS = __future__.annotations.compiler_flag
 
@@ -76,30 +76,41 @@ def _recover(
 ) -> tuple[str, Compiled, int]:
     """Find the statement that starts with a piece that does not compile alone."""
     # A string or a bracket may run on through lines at the margin.
+    first_error, text, used = error, pieces[index], 1
     for used in _ends_of_logical_lines(pieces, index) if _is_unfinished(error) else ():
         text = "".join(pieces[index : index + used])
         code = _compile(label, text, line, flags)
         if isinstance(code, CodeType):
             return text, code, used
-        if not _is_unfinished(code):
+        if not _is_unfinished(error := code):
             break
     # A statement that a stray space has pushed in must not take the one above down with it.
-    lines = pieces[index].split("\n")
-    at = (error.lineno or line) - line
-    if isinstance(error, IndentationError) and 0 < at < len(lines):
-        head = "\n".join(lines[:at]) + "\n"
-        code = _compile(label, head, line, flags)
-        if isinstance(code, CodeType) and _is_complete(head, lines[at].strip()):
-            pieces.insert(index + 1, "\n".join(lines[at:]))
-            return head, code, 1
-    return pieces[index], error, 1
+    lines, at = text.split("\n"), (error.lineno or line) - line
+    for cut in (at, at - 1):
+        if 0 < cut < len(lines) and _may_be_pushed_in(lines[cut], error, is_blamed=cut == at):
+            head = "\n".join(lines[:cut]) + "\n"
+            code = _compile(label, head, line, flags)
+            if isinstance(code, CodeType) and _is_complete(head):
+                pieces.insert(index + used, "\n".join(lines[cut:]))
+                return head, code, used
+    return pieces[index], first_error, 1
 
 
-def _is_complete(head: str, next_line: str) -> bool:
-    """Whether a badly indented line is a statement of its own, and not more of a function."""
+def _may_be_pushed_in(line: str, error: SyntaxError, is_blamed: bool) -> bool:
+    is_misplaced = is_blamed and isinstance(error, IndentationError)
+    return line.strip().startswith("def ") or (
+        is_misplaced and not line.strip().startswith("return")
+    )
+
+
+def _is_complete(head: str) -> bool:
+    """A function that ends in neither return nor raise has probably been cut short."""
     match ast.parse(head).body:
-        case [ast.FunctionDef(body=[*_, last])] if not next_line.startswith("def "):
-            return isinstance(last, (ast.Return, ast.Raise)) and not next_line.startswith("return")
+        case [ast.FunctionDef() as function]:
+            exits = (
+                node for node in ast.walk(function) if isinstance(node, (ast.Return, ast.Raise))
+            )
+            return any(node.end_lineno == function.end_lineno for node in exits)
     return True
 
 

@@ -221,7 +221,7 @@ def _read_replies(message: Message, calls: int) -> list[Reply]:
 def _lend(message: Message, lenders: Mapping[str, Lender]) -> Any:
     lender = lenders.get(message.field("borrow", str))
     match message.decode(message.header.get("arguments")):
-        case [list(args), dict(kwargs)] if lender:
+        case list([list(args), dict(kwargs)]) if lender:
             return lender(args, kwargs)
     return None
 

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import warnings
 from collections.abc import Callable, Collection
 from types import CodeType
 from typing import Any
@@ -41,6 +42,7 @@ class ModuleRun:
                 # Jupyter provides display, and the notebook's import cell may have been deleted.
                 self._namespace.setdefault("np", np)
                 self._namespace.setdefault("display", print)
+            warnings.simplefilter("ignore")  # Or an earlier module could make them syntax errors.
             with self._announce(label):
                 blocks = [] if label in self._avoid else list(split(label, text))
             failures += [(label, b, error) for b in blocks if (error := self._run(label, b))]

@@ -1,6 +1,6 @@
 """Deciding which handed-in file holds the answers for each of the five modules."""
 
-from grader.course.exercises import MODULES, NOTEBOOK
+from grader.course.exercises import EXERCISES, MODULES, NOTEBOOK
 from grader.errors import Unreadable
 from grader.sandbox.program import PACKAGE
 from grader.submissions.sources import SourceFile
@@ -55,13 +55,23 @@ def _readable(
             file.chunks  # noqa: B018 - reads the file
             readable.append(file)
         except Unreadable as error:
-            may_hold = {file.original} if file.original in MODULES else set(MODULES)
-            damaged.append((may_hold, str(error)))
+            damaged.append((_may_hold(file), str(error)))
     worked_on = {module for file in readable for module, worked in file.work.items() if worked}
     for may_hold, cause in damaged:
-        if may_hold - worked_on:
+        if may_hold - worked_on or not readable:
             raise Unreadable(cause)
     return readable, [f"{cause} It was ignored." for _, cause in damaged]
+
+
+def _may_hold(damaged: SourceFile) -> set[str]:
+    """The modules that it may have answers for. An empty Untitled.ipynb has none."""
+    if damaged.original in MODULES:
+        return {damaged.original}
+    content = damaged.content.replace(b"\0", b"")
+    is_work = damaged.original == NOTEBOOK or any(
+        f"def {n}(".encode() in content for n in EXERCISES
+    )
+    return set(MODULES) if is_work else set()
 
 
 def _is_version_of(file: SourceFile, other: SourceFile) -> bool:

@@ -21,6 +21,7 @@ _KIT_LINE = re.compile(
 )
 # A continuation line may start with "% n" or "!= 0", but not with "%name" or "!command".
 _MAGIC = re.compile(r"^([ \t]*)(?:%{1,2}[a-z]+\b|![^=\n]).*$", re.MULTILINE)
+_COMMENT_OR_STRING = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'""")
 _TIMED = re.compile(r"^([ \t]*)%time[ \t]+(?=\S)", re.MULTILINE)
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 _WRITES_MODULE = re.compile(r"\s*%%(?:write)?file[ \t]+(\w+\.py)[ \t]*\r?\n")
@@ -103,7 +104,8 @@ def python_of(label: str, source: str, notes: list[str]) -> str:
 
     def skip(line: re.Match[str]) -> str:
         before = source[: line.start()]
-        if before.count("(") > before.count(")") and before.rstrip()[-1:] not in ("", ":"):
+        code = _COMMENT_OR_STRING.sub("", before[-2000:]) if line[0].lstrip()[0] == "%" else ""
+        if code.count("(") > code.count(")"):
             return line[0]  # Inside brackets, "%n" is arithmetic.
         where = place(label, before.count("\n") + 1)
         notes.append(f"Skipped {where}: {printable(line[0].strip(), 60)} is not Python.")

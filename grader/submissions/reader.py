@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -33,9 +34,11 @@ class Submission(NamedTuple):
 
 def read_path(path: Path) -> Submission:
     name = printable(str(path))
-    if not path.exists():
-        siblings = [entry.name for entry in path.parent.glob("*")]
-        raise Unreadable(f"{name} does not exist.{printable(suggestion(path.name, siblings))}")
+    if not os.path.exists(path):  # noqa: PTH110 - unlike Path.exists, it never raises
+        hint = ""
+        with contextlib.suppress(OSError):
+            hint = printable(suggestion(path.name, [entry.name for entry in path.parent.iterdir()]))
+        raise Unreadable(f"{name} does not exist.{hint}")
     try:
         return read_uploads(name, [Upload("" if path.is_dir() else path.name, path.resolve())])
     except Unreadable as error:
@@ -47,6 +50,7 @@ def read_uploads(name: str, uploads: Iterable[Upload]) -> Submission:
     if not gathered.contents and not gathered.damaged:
         raise Unreadable(" ".join(["It has no .py or .ipynb file.", *gathered.notes[:1]]))
     files = [SourceFile(*entry) for entry in gathered.contents.items()]
+    files += _written_by_notebooks(files)
     chosen, notes = choose(files, gathered.damaged)
     # A file that serves several modules runs once, under the name of the first.
     first_module = {file: module for module, file in reversed(chosen.items())}
@@ -56,6 +60,17 @@ def read_uploads(name: str, uploads: Iterable[Upload]) -> Submission:
     aliases = {file.path.stem: module for file, module in first_module.items()} | aliases
     notes += [note for file in reversed(first_module) for note in file.notes]
     return Submission(name, link(modules, aliases), chosen, (notes + gathered.notes)[:_MOST_NOTES])
+
+
+def _written_by_notebooks(files: list[SourceFile]) -> list[SourceFile]:
+    """What `%%writefile` cells would have saved, where that file was not handed in as well."""
+    written = {}
+    for notebook in (file for file in files if file.is_notebook):
+        with contextlib.suppress(Unreadable):
+            for name, content in written_modules(notebook.cells).items():
+                written[str(notebook.path.with_name(name))] = content
+    handed_in = {file.name for file in files}
+    return [SourceFile(name, text) for name, text in written.items() if name not in handed_in]
 
 
 def link(modules: dict[str, tuple[Chunk, ...]], aliases: dict[str, str]) -> Program:
@@ -70,15 +85,7 @@ def helper_modules(
 ) -> dict[str, tuple[Chunk, ...]]:
     """The other .py files, which run only if they are imported."""
     main_files = list(main_files)
-    written = [
-        SourceFile(str(file.path.with_name(name)), content)
-        for file in main_files
-        if file.is_notebook
-        for name, content in written_modules(file.cells).items()
-    ]
-    others = [
-        file for file in (*files, *written) if not file.is_notebook and file not in main_files
-    ]
+    others = [file for file in files if not file.is_notebook and file not in main_files]
     # By its bare name from anywhere, since students change sys.path and LMSs number their copies.
     names = {file.original: file for file in sorted(others, key=lambda file: file.copy)}
     names |= {file.path.stem: file for file in others}
