@@ -221,6 +221,22 @@ def test_what_an_instructor_is_told_and_shown(course):
     )
 
 
+def test_an_instructors_own_task_keeps_its_mark_scheme_and_awaits_a_mark(course):
+    source = course / "source" / NAME / NOTEBOOK
+    data = json.loads(source.read_text("utf-8"))
+    flags = {"grade": False, "solution": False, "locked": True, "task": True, "points": 5}
+    about = {"nbgrader": flags | {"grade_id": "check_essay", "schema_version": 3}}
+    text = "Discuss.\n=== BEGIN MARK SCHEME ===\nMentions saturation.\n=== END MARK SCHEME ==="
+    data["cells"].append({"cell_type": "markdown", "id": "own", "metadata": about, "source": text})
+    save(source, data)
+    nbgrader(course, "generate_assignment", NAME, "--force")
+    grade("autograde", course, "--student", "solved")
+    shown = json.loads((course / "autograded/solved" / NAME / NOTEBOOK).read_text("utf-8"))
+    assert "Mentions saturation." in cell(shown, "check_essay")["source"]
+    assert marks(course)["solved", "essay"] is None
+    assert exported(course)["solved"] == 100
+
+
 def test_a_write_that_fails_midway_leaves_the_gradebook_whole(course):
     with sqlite3.connect(course / "gradebook.db") as database:
         database.execute(
