@@ -8,8 +8,8 @@ from pathlib import Path
 
 from grader.authoring.notebook import notebook_text
 from grader.authoring.stubs import parts
+from grader.course import parse_course
 from grader.course.exercises import EXERCISES, MODULES, NOTEBOOK
-from grader.course.settings import parse_course
 
 _DATA = Path(__file__).parent.parent / "tests" / "data"
 _ANSWERS = [

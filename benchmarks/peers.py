@@ -8,8 +8,8 @@ import numpy as np
 
 from grader.authoring.notebook import notebook_text
 from grader.authoring.stubs import solved_source
+from grader.course import parse_course
 from grader.course.exercises import EXERCISES, MODULES, NOTEBOOK, Exercise
-from grader.course.settings import parse_course
 
 _ARGUMENTS = {
     "z": "np.array([-{0}, 0.5, 2.0])",

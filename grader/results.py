@@ -34,6 +34,10 @@ class ExerciseResult:
     credited_for: list[str] = field(default_factory=list)
     output: str = ""
     curve: Curve | None = None
+    # The definition that was graded, or the words of a written answer.
+    answer: str = ""
+    # The statements that were marked wrongly, as their texts.
+    missed: list[str] = field(default_factory=list)
 
     @property
     def score(self) -> float:
@@ -76,6 +80,8 @@ class Report:
     hidden_checks: bool
     confinement: list[str]
     notes: list[str] = field(default_factory=list)
+    # Those of the notes that the instructor has to see, since a mark may depend on them.
+    flags: list[str] = field(default_factory=list)
     output: str = ""
 
     @property

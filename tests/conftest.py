@@ -1,7 +1,7 @@
 import pytest
 from support import Kit
 
-from grader.course.settings import parse_course
+from grader.course import parse_course
 from grader.grading.engine import Grader
 from grader.sandbox.launcher import Launcher
 

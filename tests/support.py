@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from grader.authoring.notebook import notebook_text
+from grader.course import parse_course
 from grader.course.exercises import EXERCISES
-from grader.course.settings import parse_course
 from grader.submissions.reader import read_path
 
 ROOT = Path(__file__).parent.parent
@@ -22,6 +22,13 @@ TOOLS = Path(sys.executable).parent
 NOTEBOOK = "activation_kit.ipynb"
 QUICK = "[limits]\ncall_seconds = 0.4\n"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+
+
+LECTURE = parse_course("")
+
+
+def read(path, course=LECTURE):
+    return read_path(path, course)
 
 
 def solved(folder, **answers):
@@ -102,7 +109,7 @@ class Kit:
 
     def grade(self, path, course=""):
         self.grader.course = parse_course(course)
-        return self.grader.grade(read_path(path))
+        return self.grader.grade(read_path(path, self.grader.course))
 
     def with_answers(self, course="", **answers):
         return self.grade(self.solved(**answers), course)

@@ -22,7 +22,7 @@ from support import (
 )
 
 from grader.authoring.stubs import stub_files, without_solution, write_stubs
-from grader.course.settings import parse_course
+from grader.course import parse_course
 from grader.errors import KitError
 
 

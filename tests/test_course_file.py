@@ -3,7 +3,7 @@ import re
 import pytest
 from support import ROOT, exercises_of, grade, grade_json
 
-from grader.course.settings import load_course, parse_course
+from grader.course import load_course, parse_course
 from grader.errors import KitError
 
 

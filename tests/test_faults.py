@@ -2,13 +2,12 @@
 
 import pytest
 from faults import FAULTS
-from support import QUICK, by_id, edit, linux_only, returning, short_of_full
+from support import QUICK, by_id, edit, linux_only, read, returning, short_of_full
 
+from grader.course import parse_course
 from grader.course.exercises import MODULES
-from grader.course.settings import parse_course
 from grader.grading.engine import Grader
 from grader.sandbox.launcher import Launcher
-from grader.submissions.reader import read_path
 
 
 @linux_only
@@ -119,7 +118,7 @@ def test_without_fork(kit):
     )
     with Launcher(fork=False) as launcher:
         grader = Grader(parse_course(QUICK), launcher, suite=kit.grader.suite)
-        report = grader.grade(read_path(folder))
+        report = grader.grade(read(folder))
     assert short_of_full(report) == {"linear", "mse"}
     assert "exit code 3" in by_id(report)["mse"].message
 

@@ -15,6 +15,7 @@ from support import (
     edit,
     linux_only,
     notebook,
+    read,
     returning,
     save,
     short_of_full,
@@ -23,7 +24,6 @@ from support import (
 
 from grader.errors import Unreadable
 from grader.submissions import files
-from grader.submissions.reader import read_path
 
 
 def duplicated(data):
@@ -150,7 +150,7 @@ def test_a_corrupt_zip_that_may_hold_the_rest_is_not_a_low_score(tmp_path):
     shutil.copy(ROOT / "solutions/activations.py", tmp_path)
     (tmp_path / "rest.zip").write_text("cut short")
     with pytest.raises(Unreadable, match=r"rest\.zip"):
-        read_path(tmp_path)
+        read(tmp_path)
 
 
 def test_answers_in_a_writefile_cell_count_and_an_empty_notebook_does_not_matter(kit):
@@ -170,7 +170,7 @@ def test_rivals_get_a_message(kit):
     save(kit.folder / "final.ipynb", notebook())
     save(kit.folder / "really final.ipynb", notebook(relu=returning("relu", "z")))
     with pytest.raises(Unreadable, match=r"final\.ipynb and really final\.ipynb"):
-        read_path(kit.folder)
+        read(kit.folder)
 
 
 def test_a_function_in_the_wrong_file_counts(kit):
@@ -185,7 +185,7 @@ def test_a_damaged_file_that_may_hold_missing_answers_is_not_a_zero(kit):
         "def mse(a, b): pass".encode("utf-16")
     )
     with pytest.raises(Unreadable, match=r"mine\.py is not UTF-8"):
-        read_path(folder)
+        read(folder)
 
 
 def test_helper_modules(kit):
@@ -248,7 +248,7 @@ def test_encodings_and_line_ends(kit, saved):
 def test_an_unreadable_file_is_named(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(Unreadable, match=f"{name}.*{cause}"):
-        read_path(tmp_path)
+        read(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -262,7 +262,7 @@ def test_an_unreadable_file_is_named(tmp_path, name, content, cause):
 )
 def test_limits(tmp_path, members, cause):
     with pytest.raises(Unreadable, match=cause):
-        read_path(zipped(tmp_path / "work.zip", ROOT / "exercises", **members))
+        read(zipped(tmp_path / "work.zip", ROOT / "exercises", **members))
 
 
 def test_zips_within_zips(kit):
@@ -273,7 +273,7 @@ def test_zips_within_zips(kit):
             outer.write(path, path.name)
         path = kit.folder / f"{depth}.zip"
     with pytest.raises(Unreadable, match="zips deep"):
-        read_path(path)
+        read(path)
 
 
 def test_a_zip_entry_cannot_leave_the_zip(kit):

@@ -1,10 +1,9 @@
 """One penalty for each mistake."""
 
 import pytest
-from support import by_id, edit, returning, short_of_full
+from support import by_id, edit, read, returning, short_of_full
 
 from grader.course.exercises import EXERCISES, with_indirect_needs
-from grader.submissions.reader import read_path
 
 WRONG_SIGMOID = returning("sigmoid", "1 / (2 + np.exp(-z))")
 DERIVATIVE = returning("sigmoid_derivative", "sigmoid(z) * (1 - sigmoid(z))")
@@ -85,7 +84,7 @@ def test_questions_and_networks_get_credit_too(kit):
 def test_only_gives_the_same_score(kit):
     folder = kit.solved(sigmoid_derivative=IMPORTS + DERIVATIVE)
     edit(folder / "activations.py", "def sigmoid(z):", "def sigmoid(z)")
-    report = kit.grader.grade(read_path(folder), [EXERCISES["sigmoid_derivative"]])
+    report = kit.grader.grade(read(folder), [EXERCISES["sigmoid_derivative"]])
     assert (report.score, report.max_score) == (1.5, 1.5)
 
 

@@ -2,14 +2,13 @@
 
 import numpy as np
 import pytest
-from support import by_id, returning
+from support import by_id, read, returning
 
 from grader.checks.hidden.number_keys import numeric_keys
 from grader.checks.practice.inputs import practice_batches
-from grader.course.settings import parse_course
+from grader.course import parse_course
 from grader.grading.engine import Grader
 from grader.grading.suite import Suite
-from grader.submissions.reader import read_path
 
 Q4 = {"a": True, "b": False, "c": False, "d": True, "e": True, "f": False}
 SIGMOID = "(1 / (1 + np.exp(-(x @ weights + bias))) - y_true)"
@@ -149,7 +148,7 @@ def test_feedback_gives_no_key_away(kit):
 
 def test_without_the_keys_such_answers_are_pending(kit):
     grader = Grader(parse_course(""), kit.grader.launcher, suite=Suite(hidden=False))
-    report = grader.grade(read_path(kit.solved(q2=returning("q2", "7"), q3=returning("q3", "'x'"))))
+    report = grader.grade(read(kit.solved(q2=returning("q2", "7"), q3=returning("q3", "'x'"))))
     assert [by_id(report)[name].status for name in ("q1", "q2", "q3")] == [
         "pending",
         "pending",

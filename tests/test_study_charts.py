@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import grade
-from grader.course.settings import parse_course
+from grader.course import parse_course
 from grader.study.charts import figure
 
 COURSE = parse_course("")

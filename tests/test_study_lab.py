@@ -6,16 +6,16 @@ import shutil
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from support import read
 
 from grader.cli import grade
+from grader.course import parse_course
 from grader.course.paths import SOLUTIONS
-from grader.course.settings import parse_course
 from grader.grading.engine import Grader
 from grader.grading.suite import Suite
 from grader.sandbox.launcher import Launcher
 from grader.study.lab import designs, forecasts, page, prices, runner
 from grader.study.lab.student import Halted
-from grader.submissions.reader import read_path
 
 DEPTH, DYING, SIGNS, START, WIDER, LINEAR, DIRECTION, RETURN, RISK, VOLATILITY = runner.EXPERIMENTS
 
@@ -30,7 +30,7 @@ def lab():
             grader = Grader(parse_course(course), launcher, suite=suite)
             with pytest.MonkeyPatch.context() as patch:
                 patch.setattr(runner, "EXPERIMENTS", only or runner.EXPERIMENTS)
-                outcomes = list(runner.run(grader, read_path(folder)))
+                outcomes = list(runner.run(grader, read(folder)))
             return {outcome.experiment: outcome for outcome in outcomes if outcome}
 
         yield run

@@ -9,9 +9,8 @@ from grader.authoring.leaks import leaks
 from grader.authoring.notebook import notebook_text
 from grader.authoring.release import student_files
 from grader.authoring.stubs import stub_files
-from grader.course import paths
+from grader.course import fresh_seed, parse_course, paths
 from grader.course.exercises import MODULES, NOTEBOOK, Exercise
-from grader.course.settings import fresh_seed, parse_course
 from grader.grading.engine import Grader
 from grader.reference import numeric, symbolic
 from grader.reference.mutants import mutants
@@ -29,7 +28,7 @@ def _grade_files(grader: Grader, files: dict[str, str]) -> Report:
     with tempfile.TemporaryDirectory() as folder:
         for name, text in files.items():
             Path(folder, name).write_text(text, encoding="utf-8")
-        return grader.grade(read_path(Path(folder)))
+        return grader.grade(read_path(Path(folder), grader.course))
 
 
 def _short_of_full(report: Report, where: str) -> Iterator[str]:
@@ -41,7 +40,7 @@ def _short_of_full(report: Report, where: str) -> Iterator[str]:
 
 
 def solutions_earn_full_marks(grader: Grader) -> Iterator[str]:
-    solutions = read_path(paths.SOLUTIONS)
+    solutions = read_path(paths.SOLUTIONS, grader.course)
     for _ in range(_SEEDS):
         grader.seed = fresh_seed()
         if faults := list(_short_of_full(grader.grade(solutions), f"with seed {grader.seed}")):

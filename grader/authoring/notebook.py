@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from grader.authoring.stubs import parts, solution_of, without_solution
+from grader.course import DEFAULT_LIMITS, Course
 from grader.course.exercises import MODULES, Exercise, Section
-from grader.course.settings import DEFAULT_LIMITS, Course
 from grader.reference.typeset import typeset_formulas
 from grader.reports.markdown import escaped
 from grader.text import points

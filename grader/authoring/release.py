@@ -9,9 +9,9 @@ from string import Template
 
 from grader.authoring.notebook import notebook_text
 from grader.authoring.stubs import stub_files
+from grader.course import Course
 from grader.course.exercises import NOTEBOOK
 from grader.course.paths import PACKAGE
-from grader.course.settings import Course
 from grader.reports.markdown import escaped
 
 Files = dict[str, bytes]

@@ -5,9 +5,8 @@ import hashlib
 import re
 from pathlib import Path
 
-from grader.course import paths
+from grader.course import Course, paths
 from grader.course.exercises import EXERCISES
-from grader.course.settings import Course
 from grader.errors import KitError
 from grader.storage import write_whole
 

@@ -7,9 +7,9 @@ import pytest
 
 from grader.checks.answer import Answer
 from grader.checks.marks import exercises_of
+from grader.course import load_course
 from grader.course.exercises import EXERCISES
 from grader.course.paths import HIDDEN_CHECKS, SOLUTIONS
-from grader.course.settings import load_course
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.session import Session
 from grader.submissions.reader import read_path
@@ -26,7 +26,8 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 @pytest.fixture(scope="session")
 def child(pytestconfig: pytest.Config) -> Iterator[Session]:
-    program, course = read_path(pytestconfig.getoption("submission")).program, load_course()
+    course = load_course()
+    program = read_path(pytestconfig.getoption("submission"), course).program
     limits = (course.call_seconds, course.submission_seconds)
     with Launcher() as launcher, Session(launcher, program, *limits) as session:
         yield session

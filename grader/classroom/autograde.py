@@ -1,6 +1,7 @@
 """`grade autograde`: workers grade and stage, and this process records and publishes."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from grader.classroom import staging
@@ -9,7 +10,7 @@ from grader.classroom.marking import Marking
 from grader.classroom.nbgrader_course import NbgraderCourse
 from grader.classroom.pool import Workers
 from grader.classroom.staging import Marked, NotGraded
-from grader.course.settings import DEFAULT_LIMITS, Course
+from grader.course import DEFAULT_LIMITS, Course
 from grader.errors import KitError, Unreadable
 from grader.text import printable
 
@@ -36,7 +37,7 @@ def course_to_apply(nbgrader: NbgraderCourse, given: Course) -> Course:
             "The course file's exercises or points are not those of the released notebook, by"
             " which nbgrader marks. Leave out --course, or release the assignment with that file."
         )
-    return course._replace(**{name: getattr(given, name) for name in DEFAULT_LIMITS})
+    return replace(course, **{name: getattr(given, name) for name in DEFAULT_LIMITS})
 
 
 def autograde(

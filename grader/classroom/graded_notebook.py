@@ -3,14 +3,15 @@ the checks' outputs put in. So no deleted, doubled or edited cell can cost or ea
 
 import json
 import re
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from click import unstyle
 
+from grader.course import DEFAULT_LIMITS, Course, parse_course
 from grader.course.exercises import EXERCISES
-from grader.course.settings import DEFAULT_LIMITS, Course, parse_course
 from grader.errors import KitError
 from grader.reports import terminal
 from grader.reports.markdown import verbatim
@@ -60,7 +61,7 @@ class Released:
     @property
     def course(self) -> Course:
         """The notebook says what is set, for how many points, and within what time."""
-        return parse_course("")._replace(points=self._points, **self._limits)
+        return replace(parse_course(""), points=self._points, **self._limits)
 
     def with_work(self, submission: Submission, report: Report) -> Graded:
         answers, extras = self._sort_out(_student_cells(submission))

@@ -4,7 +4,7 @@ import multiprocessing.util
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from grader.course.settings import Course, parse_course
+from grader.course import Course, parse_course
 from grader.errors import Unconfined, Unreadable
 from grader.results import Report
 from grader.sandbox import limits

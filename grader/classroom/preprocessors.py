@@ -14,7 +14,7 @@ from traitlets import Bool
 from grader.classroom.graded_notebook import released
 from grader.classroom.marking import Marking
 from grader.classroom.nbgrader_course import is_kit_notebook
-from grader.course.settings import fresh_seed
+from grader.course import fresh_seed
 from grader.submissions.files import Upload
 from grader.submissions.reader import read_uploads
 
@@ -38,7 +38,7 @@ class GradeConfined(ClearOutput):  # type: ignore[misc]
         folder = coursedir.format_path(coursedir.release_directory, ".", about["assignment"])
         release = released(Path(folder, f"{about['notebook']}.ipynb"))
         submitted = Upload("", Path(resources["metadata"]["path"]))
-        submission = read_uploads(about["student"], [submitted])
+        submission = read_uploads(about["student"], [submitted], release.course)
         report = Marking(release.course, _SEED, self.unconfined).grade(submission)
         return nbformat.from_dict(release.with_work(submission, report).notebook), resources  # type: ignore[no-untyped-call]
 

@@ -48,7 +48,7 @@ def stage(layout: Layout, marking: Marking, job: tuple[str, Path]) -> Marked | N
 
     student, folder = job
     try:
-        submission = read_uploads(student, [Upload("", folder)])
+        submission = read_uploads(student, [Upload("", folder)], marking.course)
         graded = released(layout.release).with_work(submission, marking.grade(submission))
     except Unreadable as error:
         return NotGraded(student, str(error))

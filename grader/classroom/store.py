@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from grader.classroom.intake import Student
 from grader.classroom.marking import Marking
+from grader.course import fresh_seed
 from grader.course.paths import PACKAGE
-from grader.course.settings import fresh_seed
 from grader.errors import KitError, Unreadable
 from grader.results import SCHEMA
 from grader.storage import write_whole
@@ -84,7 +84,7 @@ def _stored_seed(record: Path) -> int:
 
 def rules_digest(marking: Marking) -> str:
     """Changes with the checks, the code that runs them, the points, the limits or the seed."""
-    digest = hashlib.sha256(ascii((marking.course._replace(text=""), marking.seed)).encode())
+    digest = hashlib.sha256(ascii((marking.course.digest, marking.seed)).encode())
     for path in sorted(PACKAGE.rglob("*")):
         if path.suffix in (".py", ".toml", ".html"):
             digest.update(path.read_bytes())
@@ -100,7 +100,7 @@ def grade_student(store: Store, marking: Marking, rules: str, student: Student) 
     try:
         if student.problem:
             raise Unreadable(student.problem)
-        submission = read_uploads(student.name, student.uploads)
+        submission = read_uploads(student.name, student.uploads, marking.course)
         submission = submission._replace(notes=[*student.notes, *submission.notes])
         key = hashlib.sha256(ascii((rules, about, submission.digest)).encode()).hexdigest()
         if kept := _kept(store.folder / stem, key, student):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom.store import Outcome
-from grader.course.settings import Course
+from grader.course import Course
 from grader.reports.pages import render_page
 from grader.text import printable
 

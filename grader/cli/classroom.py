@@ -119,7 +119,7 @@ def autograde(
         raise KitError(f"{printable(str(root))} is not a folder.")
     from grader.classroom import pool
     from grader.classroom.marking import Marking
-    from grader.course.settings import fresh_seed
+    from grader.course import fresh_seed
 
     root, given = root.resolve(), common.course()
     scores, ungraded = [], {}

@@ -12,7 +12,7 @@ from grader.storage import write_whole
 from grader.text import printable
 
 if TYPE_CHECKING:
-    from grader.course.settings import Course
+    from grader.course import Course
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
@@ -77,7 +77,7 @@ def course_option(command: F) -> F:
 
 def course() -> "Course":
     """The course named by --course, before or after the subcommand."""
-    from grader.course.settings import load_course
+    from grader.course import load_course
 
     return load_course(click.get_current_context().meta.get("course"))
 

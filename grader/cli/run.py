@@ -43,7 +43,7 @@ def run(
 
             course = common.course()
             exercises = course.select(only)
-            submission = None if watch and path.exists() else read_path(path)
+            submission = None if watch and path.exists() else read_path(path, course)
 
             from grader.grading.engine import Grader
 

@@ -79,7 +79,8 @@ def lab(path: Path, output: Path) -> None:
     with Launcher() as launcher:
         from grader.submissions.reader import read_path
 
-        course, submission = common.course(), read_path(path)
+        course = common.course()
+        submission = read_path(path, course)
 
         from grader.grading.engine import Grader
         from grader.study.lab import page, runner

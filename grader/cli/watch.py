@@ -29,7 +29,7 @@ def watch_path(
     seen = ""
     for _ in _saves(path, exercises):
         try:
-            submission = read_path(path)
+            submission = read_path(path, grader.course)
         except Unreadable as error:
             if seen != str(error):
                 click.echo(f"\n{error} Waiting for the next save.", err=True)

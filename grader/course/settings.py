@@ -1,14 +1,16 @@
 """An instructor's version of the assignment: title, points, exercises left out, time limits."""
 
+import hashlib
 import math
 import os
 import tomllib
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.course.exercises import EXERCISES, SECTIONS, Exercise, Section
-from grader.course.paths import RELEASED_COURSE
+from grader.course.exercises import EXERCISES, MODULES, NOTEBOOK, SECTIONS, Exercise, Section
+from grader.course.paths import IS_WHOLE_KIT, RELEASED_COURSE
 from grader.errors import KitError
 from grader.text import printable, suggestion
 
@@ -19,13 +21,49 @@ _LARGEST_NUMBER = 100_000
 _IDS = (*SECTIONS, *EXERCISES)
 
 
-class Course(NamedTuple):
+class Late(NamedTuple):
+    percent_per_day: float
+    most: float
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
     title: str
     points: dict[str, float]
     call_seconds: float
     submission_seconds: float
     # The course file as written, for carrying into a release.
     text: str
+    # The file or folder that it was loaded from. None for the built-in course.
+    path: Path | None = None
+    late: Late | None = None
+    forbid: tuple[str, ...] = ()
+    # The notebook's and the nbgrader assignment's.
+    name: str = NOTEBOOK
+
+    @property
+    def catalogue(self) -> dict[str, Exercise]:
+        """Every exercise, set or left out, with prerequisites first."""
+        return EXERCISES
+
+    @property
+    def modules(self) -> tuple[str, ...]:
+        return MODULES
+
+    @property
+    def has_keys(self) -> bool:
+        return IS_WHOLE_KIT
+
+    @property
+    def own_files(self) -> dict[str, bytes]:
+        """Saved into a folder, these load as this course."""
+        return {"course.toml": self.text.encode()}
+
+    @property
+    def digest(self) -> str:
+        """Changes with anything of the course's that can change a report."""
+        facts = (self.title, self.points, self.call_seconds, self.submission_seconds)
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
     @property
     def exercises(self) -> list[Exercise]:
@@ -64,7 +102,8 @@ def load_course(path: Path | None = None) -> Course:
         return parse_course("")
     path = path or RELEASED_COURSE
     try:
-        return parse_course(path.read_text(encoding="utf-8-sig"))
+        file = path / "course.toml" if path.is_dir() else path
+        return replace(parse_course(file.read_text(encoding="utf-8-sig")), path=path.resolve())
     except OSError as error:
         raise KitError(f"Cannot read the course file {path}: {error.strerror}.") from error
     except UnicodeDecodeError as error:
@@ -75,7 +114,9 @@ def load_course(path: Path | None = None) -> Course:
 
 def parse_course(text: str) -> Course:
     settings = tomllib.loads(text)
-    _require_known(settings, ("title", "leave_out", "points", "limits"), "unknown key '{}'.")
+    _require_known(
+        settings, ("title", "leave_out", "points", "limits", "late"), "unknown key '{}'."
+    )
     title = settings.get("title", DEFAULT_TITLE)
     if not isinstance(title, str) or not title.strip():
         raise KitError("'title' must be some text in quotes.")
@@ -90,7 +131,15 @@ def parse_course(text: str) -> Course:
     if not points:
         raise KitError("'leave_out' leaves no exercise.")
     limits = DEFAULT_LIMITS | _numbers(settings, "limits", DEFAULT_LIMITS)
-    return Course(title=printable(title.strip()), points=points, text=text, **limits)
+    late = {"most": 100.0} | _numbers(settings, "late", Late._fields)
+    return Course(
+        printable(title.strip()),
+        points,
+        limits["call_seconds"],
+        limits["submission_seconds"],
+        text,
+        late=Late(**late) if "percent_per_day" in late else None,
+    )
 
 
 def _require_known(names: Iterable[str], known: Collection[str], complaint: str) -> None:

@@ -2,21 +2,28 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
+from grader.course import Course, fresh_seed
 from grader.course.exercises import EXERCISES, Exercise
-from grader.course.settings import Course, fresh_seed
-from grader.grading import feedback
+from grader.course.paths import SOLUTIONS
+from grader.errors import GraderFault
+from grader.grading import candidates, feedback
 from grader.grading.loading import notes_on_loading
 from grader.grading.suite import Suite
 from grader.grading.trial import Trial
 from grader.results import ExerciseResult, Report, SectionResult, Status
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.session import Session, Stopped
-from grader.submissions.reader import Submission
-from grader.text import listing, printable, printable_lines
+from grader.submissions.reader import Submission, read_path
+from grader.text import listing, printable_lines
+
+
+@cache
+def _suite() -> Suite:
+    return Suite()
 
 
 class Grader:
@@ -34,7 +41,19 @@ class Grader:
 
     @cached_property
     def suite(self) -> Suite:
-        return Suite()
+        return _suite()
+
+    def warm_up(self) -> None:
+        """Do now what the first submission would otherwise wait for."""
+        self.suite  # noqa: B018
+
+    def prove(self) -> None:
+        """Raise unless this machine gives the solutions full marks."""
+        report = self.grade(read_path(SOLUTIONS, self.course))
+        for result in report.exercises:
+            if result.needs_work:
+                cause = result.message.partition("\n")[0]
+                raise GraderFault(f"This machine fails a right answer to {result.id}. {cause}")
 
     def open(self, submission: Submission) -> Session:
         limits = (self.course.call_seconds, self.course.submission_seconds)
@@ -50,9 +69,10 @@ class Grader:
             has_hidden_checks = self.suite.hidden
             with suppress(Stopped):
                 session.load()
-            notes = submission.notes + notes_on_loading(session)
             output = printable_lines(session.output)
-            results = _Sitting(self, submission, session).mark(exercises, explain)
+            sitting = _Sitting(self, submission, session)
+            results = sitting.mark(exercises, explain)
+            notes = list(dict.fromkeys(submission.notes + sitting.notes))
         sections = [
             SectionResult(s.id, s.title, [results[e.id] for e in exercises if e.section == s])
             for s in dict.fromkeys(exercise.section for exercise in exercises)
@@ -64,6 +84,7 @@ class Grader:
             hidden_checks=has_hidden_checks,
             confinement=session.confinement,
             notes=notes,
+            flags=list(submission.flags),
             output=output,
         )
 
@@ -80,6 +101,7 @@ class _Sitting:
         self._trials: dict[str, Trial] = {}
         self._faulty: list[str] = []
         self._credited: set[str] = set()
+        self.notes: list[str] = []
 
     def mark(self, exercises: Sequence[Exercise], explain: bool) -> dict[str, ExerciseResult]:
         asked = {exercise.id for exercise in exercises}
@@ -87,14 +109,25 @@ class _Sitting:
         in_order = [exercise for name, exercise in EXERCISES.items() if name in needed]
         results = {}
         for exercise in in_order:
-            trial = self._run(self._first_trial(exercise), secret=False)
+            tried: list[Trial] = []
+
+            def practise(exercise: Exercise = exercise, tried: list[Trial] = tried) -> float:
+                tried.append(self._run(self._first_trial(exercise), secret=False))
+                return tried[-1].share
+
+            chosen = candidates.choose(exercise, self._submission, self._session, practise)
+            trial = self._trials[exercise.id] = tried[chosen.attempt]
+            self._faulty = [name for name in self._faulty if name != exercise.id]
+            self._faulty += [exercise.id] * trial.is_faulty
+            self.notes += chosen.notes
             if exercise.id in asked:
                 worth = self._grader.course.points[exercise.id]
                 result = results[exercise.id] = ExerciseResult(exercise.id, "failed", 0.0, worth)
-                result.location = printable(self._session.defined_at.get(exercise.id, ""))
+                result.location, result.answer = chosen.location, chosen.source
                 if trial.is_faulty and explain:
                     trial.attach(self._session, self._grader.seed)
                     feedback.explain(result, trial, self._session, self._submission)
+        self.notes += notes_on_loading(self._session)
         # Time that later exercises have wasted must not cost earlier ones their hidden checks.
         self._session.renew_time(self._grader.course.submission_seconds)
         for exercise in in_order:

@@ -42,7 +42,10 @@ def explain(result: ExerciseResult, trial: Trial, session: Session, submission: 
     result.output = printable_lines(trial.output)
     is_missing = error is not None and (error.kind, error.text) == ("MissingFunction", exercise.id)
     if is_missing or is_untouched(trial):
-        explain_absence(result, exercise, session, submission, is_missing)
+        absence = explain_absence(exercise, session, submission, is_missing)
+        result.status, result.mistakes = absence.status, list(absence.mistakes)
+        result.location = absence.location or result.location
+        result.add(absence.message)
         return
     failures: list[Failure] = [failure for _, failure in trial.failures]
     # Wrong numbers come first; for right ones, a slip is the cause of what fails after it.

@@ -1,8 +1,10 @@
 """Feedback on code that never ran: skipped statements, stubs and missing functions."""
 
+from typing import NamedTuple
+
 from grader.checks.mismatch import show_error
 from grader.course.exercises import EXERCISES, Exercise
-from grader.results import ExerciseResult
+from grader.results import Status
 from grader.sandbox.session import Session, Skipped
 from grader.submissions.reader import Submission
 from grader.text import nearest, printable
@@ -28,28 +30,31 @@ def _why_skipped(skipped: Skipped) -> str:
     return show_error(skipped.kind, skipped.text) if skipped.kind else f"it {skipped.text}."
 
 
+class Absence(NamedTuple):
+    status: Status
+    message: str
+    location: str = ""
+    mistakes: tuple[str, ...] = ()
+
+
 def explain_absence(
-    result: ExerciseResult,
-    exercise: Exercise,
-    session: Session,
-    submission: Submission,
-    is_missing: bool,
-) -> None:
+    exercise: Exercise, session: Session, submission: Submission, is_missing: bool
+) -> Absence:
+    """Why there is nothing to check. If the function is not missing, it is an untouched stub."""
     broken = [skipped for skipped in session.skipped if skipped.defines == exercise.id]
     misspelled = nearest(exercise.id, session.other_functions, cutoff=0.75)
-    result.status = "error"
     if broken:
-        result.location = printable(broken[-1].place)
-        result.add(f"Python could not load {exercise.id}: {_why_skipped(broken[-1])}")
-        result.mistakes = ["syntax-error"] if broken[-1].kind in _SYNTAX_ERRORS else []
-    elif not is_missing:
-        result.status = "not_started"
-        result.add("Not started: it still raises NotImplementedError.")
-    elif file := submission.files.get(exercise.section.module):
-        result.location, result.mistakes = printable(file.path.name), ["missing-function"]
-        result.add(f"There is no function called {exercise.id}.")
+        return Absence(
+            "error",
+            f"Python could not load {exercise.id}: {_why_skipped(broken[-1])}",
+            printable(broken[-1].place),
+            ("syntax-error",) if broken[-1].kind in _SYNTAX_ERRORS else (),
+        )
+    if not is_missing:
+        return Absence("not_started", "Not started: it still raises NotImplementedError.")
+    if file := submission.files.get(exercise.section.module):
         rename = f"You have one called {printable(misspelled)}: rename it." if misspelled else ""
-        result.add(rename or f"Define it as {exercise.signature}.")
-    else:
-        result.status = "not_started"
-        result.add(f"Not started: {exercise.section.module}.py was not handed in.")
+        advice = rename or f"Define it as {exercise.signature}."
+        message = f"There is no function called {exercise.id}.\n{advice}"
+        return Absence("error", message, printable(file.path.name), ("missing-function",))
+    return Absence("not_started", f"Not started: {exercise.section.module}.py was not handed in.")

@@ -12,9 +12,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from grader.course import load_course, parse_course
 from grader.course.exercises import EXERCISES
 from grader.course.paths import IS_WHOLE_KIT
-from grader.course.settings import load_course, parse_course
 from grader.errors import GraderFault, KitError
 from grader.grading.engine import Grader
 from grader.notebook.history import as_submission
@@ -31,7 +31,7 @@ def check(name: str, points: float | None = None, **limits: Any) -> float | None
     """Grade one exercise as `grade run` would, print the feedback, and return the points."""
     name = _exercise_id(name)
     grader = _grader()
-    grader.course = parse_course("")._replace(**limits)
+    grader.course = replace(parse_course(""), **limits)
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         report = _whole_notebook()
     else:
@@ -103,4 +103,4 @@ def _whole_notebook() -> Report:
     """Marks are given on the saved notebook as a whole, exactly as by `grade run`."""
     if not IS_WHOLE_KIT:
         raise GraderFault("This is the student release. Install the whole kit to autograde.")
-    return _grader().grade(read_path(Path.cwd()))
+    return _grader().grade(read_path(Path.cwd(), _grader().course))

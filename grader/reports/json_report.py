@@ -17,6 +17,8 @@ _EXERCISE_FIELDS = (
     "categories",
     "credited_for",
     "output",
+    "answer",
+    "missed",
 )
 
 
@@ -32,6 +34,7 @@ def as_data(report: Report) -> dict[str, Any]:
         "confined": is_confined(report.confinement),
         "confinement": report.confinement,
         "notes": report.notes,
+        "flags": report.flags,
         "output": report.output,
         "sections": [
             {

@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from grader.course import Course
 from grader.course.exercises import EXERCISES, SECTIONS
 from grader.course.formulas import Formula
-from grader.course.settings import Course
 from grader.errors import KitError
 from grader.reference.cache import on_disk
 from grader.reference.values import value

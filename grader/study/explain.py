@@ -6,8 +6,8 @@ from pathlib import Path
 
 from click import style
 
+from grader.course import Course
 from grader.course.exercises import EXERCISES, Exercise
-from grader.course.settings import Course
 from grader.reference.cache import on_disk
 from grader.reports.terminal import wrap
 

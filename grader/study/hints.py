@@ -7,8 +7,8 @@ from typing import Any
 
 from click import style
 
+from grader.course import Course
 from grader.course.exercises import Exercise
-from grader.course.settings import Course
 from grader.reports.terminal import wrap
 from grader.study import HINT_LEVELS
 

@@ -3,10 +3,12 @@
 import contextlib
 import hashlib
 import os
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.course import Course
 from grader.course.exercises import EXERCISES, MODULES
 from grader.errors import Unreadable
 from grader.sandbox.program import Chunk, Program
@@ -25,6 +27,8 @@ class Submission(NamedTuple):
     # The file that was taken for each module that has one.
     files: dict[str, SourceFile]
     notes: list[str]
+    # Those of the notes that the instructor has to see.
+    flags: tuple[str, ...] = ()
 
     @property
     def digest(self) -> str:
@@ -32,7 +36,7 @@ class Submission(NamedTuple):
         return hashlib.sha256(ascii((self.name, self.program, self.notes)).encode()).hexdigest()
 
 
-def read_path(path: Path) -> Submission:
+def read_path(path: Path, course: Course) -> Submission:
     name = printable(str(path))
     if not os.path.exists(path):  # noqa: PTH110 - unlike Path.exists, it never raises
         hint = ""
@@ -40,12 +44,14 @@ def read_path(path: Path) -> Submission:
             hint = printable(suggestion(path.name, [entry.name for entry in path.parent.iterdir()]))
         raise Unreadable(f"{name} does not exist.{hint}")
     try:
-        return read_uploads(name, [Upload("" if path.is_dir() else path.name, path.resolve())])
+        return read_uploads(
+            name, [Upload("" if path.is_dir() else path.name, path.resolve())], course
+        )
     except Unreadable as error:
         raise Unreadable(f"{name} was not graded. {error}") from error
 
 
-def read_uploads(name: str, uploads: Iterable[Upload]) -> Submission:
+def read_uploads(name: str, uploads: Iterable[Upload], course: Course) -> Submission:
     gathered = gather(uploads)
     if not gathered.contents and not gathered.damaged:
         raise Unreadable(" ".join(["It has no .py or .ipynb file.", *gathered.notes[:1]]))
@@ -60,6 +66,14 @@ def read_uploads(name: str, uploads: Iterable[Upload]) -> Submission:
     aliases = {file.path.stem: module for file, module in first_module.items()} | aliases
     notes += [note for file in reversed(first_module) for note in file.notes]
     return Submission(name, link(modules, aliases), chosen, (notes + gathered.notes)[:_MOST_NOTES])
+
+
+def from_source(name: str, files: dict[str, str], course: Course) -> Submission:
+    """A submission of files that are held in memory, by name."""
+    with tempfile.TemporaryDirectory() as folder:
+        for file, text in files.items():
+            Path(folder, file).write_text(text, encoding="utf-8")
+        return read_uploads(name, [Upload("", Path(folder))], course)
 
 
 def _written_by_notebooks(files: list[SourceFile]) -> list[SourceFile]:

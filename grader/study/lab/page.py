@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from grader.course.settings import Course
+from grader.course import Course
 from grader.reports.pages import render_page
 from grader.study.drawing import image, label, pen
 from grader.study.lab import forecasts
