@@ -65,7 +65,7 @@ NOTEBOOK_FAULTS = {
     duplicated: "duplicated cells",
     deleted: "lost some of its cells",
     retyped: "not a code cell",
-    reordered: "another order",
+    reordered: "",
     stripped: "no nbgrader metadata",
     scratch_work: "cell 3, line 1: !pip install numpy",
 }

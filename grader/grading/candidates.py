@@ -15,6 +15,8 @@ class Chosen(NamedTuple):
     location: str
     source: str
     notes: list[str]
+    # The top-level libraries that it uses, also through its helpers.
+    libraries: frozenset[str] = frozenset()
 
 
 def choose(

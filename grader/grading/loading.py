@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from grader.checks.mismatch import show_error
-from grader.course.exercises import EXERCISES, Exercise
+from grader.course import Exercise
 from grader.results import Status
 from grader.sandbox.session import Session, Skipped
 from grader.submissions.reader import Submission
@@ -20,7 +20,7 @@ def notes_on_loading(session: Session) -> list[str]:
         if skipped.kind == "NameReused"
         else f"Skipped the statement at {printable(skipped.place)}: {_why_skipped(skipped)}"
         for skipped in session.skipped
-        if skipped.defines not in EXERCISES or skipped.defines in session.defined_at
+        if skipped.defines not in session.exercises or skipped.defines in session.defined_at
     ]
     more = len(notes) - _MOST_NOTES
     return notes[:_MOST_NOTES] + ([f"Skipped {more} more statements."] if more > 0 else [])

@@ -35,7 +35,7 @@ def check(name: str, points: float | None = None, **limits: Any) -> float | None
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         report = _whole_notebook()
     else:
-        report = grader.grade(as_submission(_cells_run(), name), [EXERCISES[name]])
+        report = grader.grade(as_submission(_cells_run(), name, grader.course), [EXERCISES[name]])
     result = next(exercise for exercise in report.exercises if exercise.id == name)
     result = replace(result, max_score=float(result.max_score if points is None else points))
     if result.status == "not_started" and not result.location:

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import CodeType
 from typing import NamedTuple
 
-from grader.course.exercises import EXERCISES, MODULES
+from grader.course import Course
 from grader.sandbox.blocks import Block, split
 from grader.sandbox.program import Chunk
 from grader.submissions.notebook import python_of
@@ -26,7 +26,7 @@ class Statement(NamedTuple):
     uses: frozenset[str]
 
 
-def as_submission(cells: list[str], exercise: str) -> Submission:
+def as_submission(cells: list[str], exercise: str, course: Course) -> Submission:
     statements = [each for number, cell in enumerate(cells) for each in _statements(number, cell)]
     last_definition = {
         each.block.defines: position
@@ -48,9 +48,11 @@ def as_submission(cells: list[str], exercise: str) -> Submission:
         if each.changes & needed
     )
     beside = [path for path in Path.cwd().glob("*.py") if path.is_file()]
-    helpers = helper_modules([SourceFile(path.name, path.read_bytes()) for path in beside], [])
-    home = EXERCISES[exercise].section.module
-    program = link(helpers | {home: chunks}, dict.fromkeys(MODULES, home))
+    helpers = helper_modules(
+        [SourceFile(path.name, path.read_bytes(), course) for path in beside], []
+    )
+    home = course.catalogue[exercise].section.module
+    program = link(helpers | {home: chunks}, dict.fromkeys(course.modules, home), course)
     return Submission("this notebook", program, {}, [])
 
 

@@ -64,6 +64,7 @@ class Session:
         self, launcher: Launcher, program: Program, call_seconds: float, submission_seconds: float
     ) -> None:
         self.confinement: list[str] = []
+        self.exercises = program.homes.keys()
         self.defined_at: dict[str, str] = {}
         self.other_functions: list[str] = []
         self.skipped: list[Skipped] = []

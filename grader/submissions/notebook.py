@@ -3,9 +3,9 @@
 import json
 import re
 import textwrap
+from collections.abc import Collection
 from typing import Any
 
-from grader.course.exercises import EXERCISES, SECTIONS
 from grader.errors import Unreadable
 from grader.sandbox.program import Chunk, place
 from grader.text import printable
@@ -70,12 +70,14 @@ def without_kit_lines(source: str) -> str:
     return _KIT_LINE.sub("", source)
 
 
-def code_chunks(name: str, cells: list[dict[str, Any]]) -> tuple[list[Chunk], list[str]]:
+def code_chunks(
+    name: str, cells: list[dict[str, Any]], exercises: Collection[str]
+) -> tuple[list[Chunk], list[str]]:
     """The code to run, and notes on what was unusual."""
     chunks, notes = [], []
     sources = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
     code = "\n".join(source for source in sources if not STUB_BODY.search(source))
-    not_in_code = EXERCISES.keys() - _DEFINITION.findall(code)
+    not_in_code = set(exercises).difference(_DEFINITION.findall(code))
     for number, cell in enumerate(cells, start=1):
         label = f"{printable(name)}, cell {number}"
         if _WRITES_MODULE.match(cell["source"]):
@@ -86,7 +88,7 @@ def code_chunks(name: str, cells: list[dict[str, Any]]) -> tuple[list[Chunk], li
             notes.append(f"{label} holds an answer but is not a code cell. It was run as code.")
         if (source := python_of(label, cell["source"], notes)).strip():
             chunks.append(Chunk(label, source))
-    return chunks, notes + _notes_on_structure(printable(name), cells)
+    return chunks, notes + _notes_on_structure(printable(name), cells, exercises)
 
 
 def written_modules(cells: list[dict[str, Any]]) -> dict[str, bytes]:
@@ -114,23 +116,18 @@ def python_of(label: str, source: str, notes: list[str]) -> str:
     return _MAGIC.sub(skip, _TIMED.sub(r"\1", source), count=200)
 
 
-def _notes_on_structure(name: str, cells: list[dict[str, Any]]) -> list[str]:
+def _notes_on_structure(
+    name: str, cells: list[dict[str, Any]], exercises: Collection[str]
+) -> list[str]:
     ids = [identifier for identifier in map(grade_id, cells) if identifier]
-    answers = [identifier for identifier in ids if identifier in EXERCISES]
+    answers = [identifier for identifier in ids if identifier in exercises]
     checked = {identifier.removeprefix("check_") for identifier in ids if "check_" in identifier}
-    expected_order = sorted(answers, key=_position)
     if not ids:
         trouble = "has no nbgrader metadata"
     elif len(set(ids)) < len(ids):
         trouble = "has duplicated cells"
     elif checked != set(answers):
         trouble = "has lost some of its cells"
-    elif answers != expected_order:
-        trouble = "has its cells in another order"
     else:
         return []
     return [f"{name} {trouble}. It was graded from its code, top to bottom."]
-
-
-def _position(exercise: str) -> tuple[int, int]:
-    return list(SECTIONS).index(EXERCISES[exercise].section.id), list(EXERCISES).index(exercise)

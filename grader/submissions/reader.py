@@ -3,17 +3,15 @@
 import contextlib
 import hashlib
 import os
-import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.course import Course
-from grader.course.exercises import EXERCISES, MODULES
 from grader.errors import Unreadable
 from grader.sandbox.program import Chunk, Program
 from grader.submissions.choice import choose
-from grader.submissions.files import Upload, gather
+from grader.submissions.files import Files, Upload, gather
 from grader.submissions.notebook import written_modules
 from grader.submissions.sources import SourceFile
 from grader.text import printable, suggestion
@@ -29,6 +27,8 @@ class Submission(NamedTuple):
     notes: list[str]
     # Those of the notes that the instructor has to see.
     flags: tuple[str, ...] = ()
+    # The text of each written answer that a notebook holds, by exercise.
+    written: Mapping[str, str] = {}
 
     @property
     def digest(self) -> str:
@@ -52,12 +52,15 @@ def read_path(path: Path, course: Course) -> Submission:
 
 
 def read_uploads(name: str, uploads: Iterable[Upload], course: Course) -> Submission:
-    gathered = gather(uploads)
+    return _read(name, gather(uploads), course)
+
+
+def _read(name: str, gathered: Files, course: Course) -> Submission:
     if not gathered.contents and not gathered.damaged:
         raise Unreadable(" ".join(["It has no .py or .ipynb file.", *gathered.notes[:1]]))
-    files = [SourceFile(*entry) for entry in gathered.contents.items()]
-    files += _written_by_notebooks(files)
-    chosen, notes = choose(files, gathered.damaged)
+    files = [SourceFile(*entry, course) for entry in gathered.contents.items()]
+    files += _written_by_notebooks(files, course)
+    chosen, notes = choose(files, gathered.damaged, course)
     # A file that serves several modules runs once, under the name of the first.
     first_module = {file: module for module, file in reversed(chosen.items())}
     aliases = {module: first_module[file] for module, file in chosen.items()}
@@ -65,18 +68,17 @@ def read_uploads(name: str, uploads: Iterable[Upload], course: Course) -> Submis
     modules |= {module: file.chunks for file, module in first_module.items()}
     aliases = {file.path.stem: module for file, module in first_module.items()} | aliases
     notes += [note for file in reversed(first_module) for note in file.notes]
-    return Submission(name, link(modules, aliases), chosen, (notes + gathered.notes)[:_MOST_NOTES])
+    return Submission(
+        name, link(modules, aliases, course), chosen, (notes + gathered.notes)[:_MOST_NOTES]
+    )
 
 
 def from_source(name: str, files: dict[str, str], course: Course) -> Submission:
     """A submission of files that are held in memory, by name."""
-    with tempfile.TemporaryDirectory() as folder:
-        for file, text in files.items():
-            Path(folder, file).write_text(text, encoding="utf-8")
-        return read_uploads(name, [Upload("", Path(folder))], course)
+    return _read(name, Files({file: text.encode() for file, text in files.items()}), course)
 
 
-def _written_by_notebooks(files: list[SourceFile]) -> list[SourceFile]:
+def _written_by_notebooks(files: list[SourceFile], course: Course) -> list[SourceFile]:
     """What `%%writefile` cells would have saved, where that file was not handed in as well."""
     written = {}
     for notebook in (file for file in files if file.is_notebook):
@@ -84,13 +86,17 @@ def _written_by_notebooks(files: list[SourceFile]) -> list[SourceFile]:
             for name, content in written_modules(notebook.cells).items():
                 written[str(notebook.path.with_name(name))] = content
     handed_in = {file.name for file in files}
-    return [SourceFile(name, text) for name, text in written.items() if name not in handed_in]
+    return [
+        SourceFile(name, text, course) for name, text in written.items() if name not in handed_in
+    ]
 
 
-def link(modules: dict[str, tuple[Chunk, ...]], aliases: dict[str, str]) -> Program:
+def link(modules: dict[str, tuple[Chunk, ...]], aliases: dict[str, str], course: Course) -> Program:
     """Say where each exercise is found. A module that was not handed in is an empty one."""
-    homes = {e.id: aliases.get(e.section.module, e.section.module) for e in EXERCISES.values()}
-    absent: dict[str, tuple[Chunk, ...]] = {m: () for m in MODULES if m not in aliases}
+    homes = {
+        e.id: aliases.get(e.section.module, e.section.module) for e in course.catalogue.values()
+    }
+    absent: dict[str, tuple[Chunk, ...]] = {m: () for m in course.modules if m not in aliases}
     return Program(modules | absent, aliases, homes)
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import Any
 
-from grader.course.exercises import EXERCISES
+from grader.course import Course
 from grader.errors import Unreadable
 from grader.sandbox.program import Chunk
 from grader.submissions.notebook import STUB_BODY, code_chunks, read_cells
@@ -24,8 +24,8 @@ _DEFINITION = re.compile(
 
 
 class SourceFile:
-    def __init__(self, name: str, content: bytes) -> None:
-        self.name, self.content = name, content
+    def __init__(self, name: str, content: bytes, course: Course) -> None:
+        self.name, self.content, self._catalogue = name, content, course.catalogue
         self.path = PurePosixPath(name)
         self.is_notebook = self.path.suffix.lower() == ".ipynb"
         self.notes: list[str] = []
@@ -44,7 +44,7 @@ class SourceFile:
         if not self.is_notebook:
             return (Chunk(printable(self.path.name), self._limited(self._decode())),)
         self._limited("".join(cell["source"] for cell in self.cells if cell["cell_type"] == "code"))
-        chunks, self.notes = code_chunks(self.path.name, self.cells)
+        chunks, self.notes = code_chunks(self.path.name, self.cells, self._catalogue)
         self._limited("".join(chunk.text for chunk in chunks))
         return tuple(chunks)
 
@@ -62,7 +62,7 @@ class SourceFile:
             definitions = list(_DEFINITION.finditer(text))
             ends = [*(definition.start() for definition in definitions[1:]), len(text)]
             for definition, end in zip(definitions, ends, strict=False):
-                if (name := definition[1] or definition[2]) in EXERCISES:
+                if (name := definition[1] or definition[2]) in self._catalogue:
                     is_stub = STUB_BODY.search(text, definition.start(), end)
                     defined[name] = defined.get(name, False) or not is_stub
         return defined
@@ -74,8 +74,8 @@ class SourceFile:
     @cached_property
     def work(self) -> dict[str, bool]:
         """For each module that it defines exercises of: whether any is attempted."""
-        modules = {EXERCISES[name].section.module: False for name in self.defined}
-        return modules | {EXERCISES[name].section.module: True for name in self.attempted}
+        modules = {self._catalogue[name].section.module: False for name in self.defined}
+        return modules | {self._catalogue[name].section.module: True for name in self.attempted}
 
     def _decode(self) -> str:
         """By BOM or coding line, as Python does. Like an import, it minds no byte in a comment."""
