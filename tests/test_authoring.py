@@ -23,7 +23,7 @@ from support import (
 from grader.authoring.leaks import leaks
 from grader.authoring.publish import publish
 from grader.authoring.release import student_files
-from grader.classroom.graded_notebook import Released
+from grader.classroom.nbgrader.graded_notebook import Released
 from grader.course import parse_course
 from grader.course.paths import HIDDEN_CHECKS
 

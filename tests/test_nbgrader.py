@@ -247,7 +247,7 @@ def test_a_write_that_fails_midway_leaves_the_gradebook_whole(course):
 
 
 def test_a_check_cell_runs_only_what_its_exercise_needs(kit):
-    from grader.course.exercises import EXERCISES
+    from grader.course import load_course
     from grader.notebook.history import as_submission
 
     cells = [
@@ -258,10 +258,12 @@ def test_a_check_cell_runs_only_what_its_exercise_needs(kit):
         "LIMITS.append(0)\n%time relu(2)",
         "def floor(z):\n    return np.maximum(z, LIMITS[0])",
     ]
-    report = kit.grader.grade(as_submission(cells, "relu"), [EXERCISES["relu"]])
+    report = kit.grader.grade(as_submission(cells, "relu"), load_course().select(["relu"]))
     assert (report.score, report.notes) == (2, [])
     broken = as_submission([*cells, "def relu(z):\n    return (z"], "relu")
-    assert kit.grader.grade(broken, [EXERCISES["relu"]]).exercises[0].mistakes == ["syntax-error"]
+    assert kit.grader.grade(broken, load_course().select(["relu"])).exercises[0].mistakes == [
+        "syntax-error"
+    ]
 
 
 def test_without_a_gradebook_it_says_what_to_run():

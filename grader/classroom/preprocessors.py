@@ -11,9 +11,9 @@ from nbgrader.api import Gradebook
 from nbgrader.preprocessors import ClearOutput, Execute
 from traitlets import Bool
 
-from grader.classroom.graded_notebook import released
 from grader.classroom.marking import Marking
-from grader.classroom.nbgrader_course import is_kit_notebook
+from grader.classroom.nbgrader.course import is_kit_notebook
+from grader.classroom.nbgrader.graded_notebook import released
 from grader.course import fresh_seed
 from grader.submissions.files import Upload
 from grader.submissions.reader import read_uploads

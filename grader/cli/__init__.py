@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from grader.cli import authoring, classroom, run, study
+from grader.cli import authoring, autograde, classroom, run, study
 from grader.cli.common import Grade, course_option
 
 
@@ -20,7 +20,7 @@ def grade() -> None:
     """
 
 
-for module in (run, study, classroom, authoring):
+for module in (run, study, classroom, autograde, authoring):
     for command in module.COMMANDS:
         grade.add_command(command)
 

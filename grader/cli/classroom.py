@@ -1,6 +1,5 @@
-"""`grade class` and `grade autograde`."""
+"""`grade class`."""
 
-import importlib.util
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -63,12 +62,10 @@ def grade_class(
     task = partial(grade_student, store, marking, rules_digest(marking))
     try:
         with (
-            _offering_unconfined(),
+            offering_unconfined(),
             pool.workers(min(jobs or pool.cores(), len(students)), unconfined) as workers,
         ):
-            finished = {
-                o.student: o for o in _progress(workers.each(task, students), len(students))
-            }
+            finished = {o.student: o for o in progress(workers.each(task, students), len(students))}
         outcomes = [finished[student] for student in students]
         store.write("grades.csv", summary.grades_csv(outcomes, course))
         if sheet:
@@ -85,74 +82,22 @@ def grade_class(
     for note in notes:
         click.echo(f"Note: {note}")
     kept = sum(outcome.was_kept for outcome in outcomes)
-    _sum_up([o.score for o in outcomes if o.score is not None], ungraded, kept)
+    sum_up([o.score for o in outcomes if o.score is not None], ungraded, kept)
     if sheet:
         click.echo(f"{filled.filled} marks under '{filled.column}' in {output / 'gradebook.csv'}")
     click.echo(f"Marks: {output / 'grades.csv'}\nOverview: {output / 'index.html'}")
     raise click.exceptions.Exit(bool(ungraded))
 
 
-@click.command(hidden=not IS_WHOLE_KIT)
-@click.argument("root", metavar="COURSE", type=common.PATH)
-@click.option("--assignment", metavar="NAME", help="Needed if the course sets the kit twice.")
-@click.option("--student", "chosen", multiple=True, metavar="ID", help="Only these. Repeatable.")
-@common.seed_option
-@common.jobs_option
-@common.unconfined_option
-@common.course_option
-def autograde(
-    root: Path,
-    assignment: str | None,
-    chosen: tuple[str, ...],
-    seed: int | None,
-    jobs: int | None,
-    unconfined: bool,
-) -> None:
-    """Do the job of `nbgrader autograde` for this assignment, confined and in parallel."""
-    common.require_instructor_kit()
-    if importlib.util.find_spec("nbgrader") is None:
-        raise KitError(
-            "This needs nbgrader. Install the extra activation-kit[nbgrader]:"
-            ' in the kit\'s folder, run pip install ".[nbgrader]"'
-        )
-    if not root.is_dir():
-        raise KitError(f"{printable(str(root))} is not a folder.")
-    from grader.classroom import pool
-    from grader.classroom.marking import Marking
-    from grader.course import fresh_seed
-
-    root, given = root.resolve(), common.course()
-    scores, ungraded = [], {}
-    with _offering_unconfined(), pool.workers(jobs, unconfined) as workers:
-        from grader.classroom import autograde as steps
-        from grader.classroom.nbgrader_course import open_course
-        from grader.classroom.staging import Marked
-
-        with open_course(root, assignment) as nbgrader:
-            students = steps.students_to_grade(nbgrader, chosen)
-            course = steps.course_to_apply(nbgrader, given)
-            marking = Marking(course, fresh_seed() if seed is None else seed, unconfined)
-            for each in _progress(
-                steps.autograde(nbgrader, students, marking, workers), len(students)
-            ):
-                if isinstance(each, Marked):
-                    scores.append(sum(score or 0.0 for score in each.scores.values()))
-                else:
-                    ungraded[printable(each.student)] = each.cause
-    _sum_up(scores, ungraded)
-    click.echo(f"Next, in {root}: nbgrader generate_feedback {nbgrader.name}")
-    raise click.exceptions.Exit(bool(ungraded))
-
-
 @contextmanager
-def _offering_unconfined() -> Iterator[None]:
+def offering_unconfined() -> Iterator[None]:
     try:
         yield
     except Unconfined as error:
         raise KitError(f"{error} To trust the submissions instead, add --unconfined.") from error
 
 
-def _progress(results: Iterable[T], count: int) -> Iterator[T]:
+def progress(results: Iterable[T], count: int) -> Iterator[T]:
     is_hidden = not sys.stderr.isatty()
     with click.progressbar(
         results, count, "Grading", hidden=is_hidden, show_pos=True, file=sys.stderr
@@ -165,7 +110,7 @@ def _label(identifier: str, name: str) -> str:
     return name if name == printable(identifier) else f"{name} ({printable(identifier)})"
 
 
-def _sum_up(scores: list[float], ungraded: dict[str, str], kept: int = 0) -> None:
+def sum_up(scores: list[float], ungraded: dict[str, str], kept: int = 0) -> None:
     for student, cause in sorted(ungraded.items()):
         click.echo(f"Not graded: {student}: {cause}")
     unchanged = f" ({kept} unchanged)" if kept else ""
@@ -173,4 +118,4 @@ def _sum_up(scores: list[float], ungraded: dict[str, str], kept: int = 0) -> Non
     click.echo(f"Graded {len(scores)} of {len(scores) + len(ungraded)}{unchanged}.{mean}")
 
 
-COMMANDS = (grade_class, autograde)
+COMMANDS = (grade_class,)

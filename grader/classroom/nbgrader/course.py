@@ -19,8 +19,8 @@ from nbgrader.utils import find_all_files, parse_utc
 from sqlalchemy import insert, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
-from grader.classroom.graded_notebook import checked_exercise
-from grader.classroom.staging import Layout, Marked
+from grader.classroom.nbgrader.graded_notebook import checked_exercise
+from grader.classroom.nbgrader.staging import Layout, Marked
 from grader.errors import GraderFault, KitError, Unreadable
 from grader.text import listing, printable
 

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from click import unstyle
 
 from grader.course import DEFAULT_LIMITS, Course, parse_course
-from grader.course.exercises import EXERCISES
 from grader.errors import KitError
 from grader.reports import terminal
 from grader.reports.markdown import verbatim
@@ -27,7 +26,7 @@ _LIMIT = re.compile(rf"({'|'.join(DEFAULT_LIMITS)})=([\d.]+)")
 def checked_exercise(source: str) -> str:
     """The exercise that a cell is the kit's check of, if it is one."""
     call = _CHECK_CALL.search(source)
-    return call[1] if call and call[1] in EXERCISES else ""
+    return call[1] if call else ""
 
 
 class Graded(NamedTuple):

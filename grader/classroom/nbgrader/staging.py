@@ -44,7 +44,7 @@ class NotGraded(NamedTuple):
 
 def stage(layout: Layout, marking: Marking, job: tuple[str, Path]) -> Marked | NotGraded:
     """In a worker: grade one submitted folder, and write what belongs in autograded/."""
-    from grader.classroom.graded_notebook import released
+    from grader.classroom.nbgrader.graded_notebook import released
 
     student, folder = job
     try:

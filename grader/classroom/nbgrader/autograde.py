@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from grader.classroom import staging
-from grader.classroom.graded_notebook import released
 from grader.classroom.marking import Marking
-from grader.classroom.nbgrader_course import NbgraderCourse
+from grader.classroom.nbgrader import staging
+from grader.classroom.nbgrader.course import NbgraderCourse
+from grader.classroom.nbgrader.graded_notebook import released
+from grader.classroom.nbgrader.staging import Marked, NotGraded
 from grader.classroom.pool import Workers
-from grader.classroom.staging import Marked, NotGraded
 from grader.course import DEFAULT_LIMITS, Course
 from grader.errors import KitError, Unreadable
 from grader.text import printable

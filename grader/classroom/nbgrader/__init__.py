@@ -1,0 +1,1 @@
+"""Grading for an nbgrader course. Only `course` imports nbgrader, which workers do without."""
