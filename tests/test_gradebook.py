@@ -3,11 +3,12 @@ import io
 
 import pytest
 
-from grader.classroom.gradebook import open_gradebook
-from grader.classroom.intake import Student
+from grader.classroom.lms.gradebook import open_gradebook
+from grader.classroom.lms.intake import Student
+from grader.course import load_course
 from grader.errors import KitError
 
-TITLE = "Activation and loss functions"
+COURSE = load_course()
 # "<1>" and "<2>" stand for the cells that get marks.
 CANVAS = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz (7),HW 3: Activation & loss functions (8),Final Score
@@ -52,7 +53,7 @@ def book(tmp_path):
     def open_text(text, column=None):
         path = tmp_path / "gradebook.csv"
         path.write_bytes(text if isinstance(text, bytes) else marked(text).encode())
-        return open_gradebook(path, column, TITLE)
+        return open_gradebook(path, column, COURSE)
 
     return open_text
 
@@ -200,4 +201,4 @@ def test_refusals_name_the_cause(book, text, column, message):
 
 def test_missing_file(tmp_path):
     with pytest.raises(KitError, match="Cannot read"):
-        open_gradebook(tmp_path / "missing.csv", None, TITLE)
+        open_gradebook(tmp_path / "missing.csv", None, COURSE)

@@ -8,11 +8,16 @@ import zipfile
 
 import pytest
 
-from grader.classroom.intake import find_students
+from grader.classroom.lms import intake
+from grader.course import load_course
 from grader.errors import KitError
 from grader.submissions.files import gather
 
 posix_names = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's file names")
+
+
+def find_students(path, output=None, layout=None):
+    return intake.find_students(path, load_course(), output, layout)
 
 
 def write_folder(root, names):
@@ -260,7 +265,7 @@ def test_two_thousand_students_are_quick(tmp_path):
 
 
 def test_numpy_is_not_imported():
-    code = "import sys, grader.classroom.gradebook; sys.exit('numpy' in sys.modules)"
+    code = "import sys, grader.classroom.lms.gradebook; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
 
 

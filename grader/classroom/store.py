@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.classroom.intake import Student
+from grader.classroom.lms.intake import Student
 from grader.classroom.marking import Marking
 from grader.course import fresh_seed
 from grader.course.paths import PACKAGE

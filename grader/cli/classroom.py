@@ -46,8 +46,8 @@ def grade_class(
     """
     common.require_instructor_kit()
     from grader.classroom import pool, summary
-    from grader.classroom.gradebook import open_gradebook
-    from grader.classroom.intake import find_students
+    from grader.classroom.lms.gradebook import Mark, open_gradebook
+    from grader.classroom.lms.intake import find_students
     from grader.classroom.marking import Marking
     from grader.classroom.store import Store, grade_student, rules_digest
 
@@ -56,8 +56,8 @@ def grade_class(
         raise KitError("--output must be another folder than the submissions.")
     if gradebook and gradebook.resolve() == (output / "gradebook.csv").resolve():
         raise KitError(f"{gradebook} is where the filled copy goes. Move your own elsewhere.")
-    students, notes = find_students(submissions, output)
-    sheet = open_gradebook(gradebook, column, course.title) if gradebook else None
+    students, notes = find_students(submissions, course, output)
+    sheet = open_gradebook(gradebook, column, course) if gradebook else None
     marking = Marking(course, store.open(seed), unconfined)
     task = partial(grade_student, store, marking, rules_digest(marking))
     try:
@@ -70,7 +70,7 @@ def grade_class(
         store.write("grades.csv", summary.grades_csv(outcomes, course))
         if sheet:
             shares = [o.score if o.score is None else o.score / course.max_score for o in outcomes]
-            filled = sheet.fill(list(zip(students, shares, strict=True)))
+            filled = sheet.fill(list(map(Mark, students, shares)))
             store.write("gradebook.csv", filled.content)
             notes = [*notes, *filled.problems]
         store.write("index.html", summary.index_html(outcomes, course, notes))

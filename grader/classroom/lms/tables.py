@@ -4,9 +4,9 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from grader.classroom.intake_layouts import Lms
-from grader.classroom.sheet import Row
-from grader.course.exercises import NOTEBOOK
+from grader.classroom.lms.layouts import Lms
+from grader.classroom.lms.sheet import Row
+from grader.course import Course
 from grader.errors import KitError
 from grader.text import listing, printable
 
@@ -47,13 +47,13 @@ def squashed(text: str) -> str:
     return "".join(words(text))
 
 
-def read_table(rows: list[Row], column: str | None, title: str) -> Table | None:
+def read_table(rows: list[Row], column: str | None, course: Course) -> Table | None:
     """None if these are neither system's rows. A title may stand above the header."""
     for position, header in enumerate(rows[:20]):
         at = {squashed(cell): index for index, cell in reversed(list(enumerate(header.cells)))}
         body = rows[position + 1 :]
         if "id" in at and ("student" in at or at.keys() >= {"lastname", "firstname"}):
-            return _canvas(header, at, _aligned(header, body), column, title)
+            return _canvas(header, at, _aligned(header, body), column, course)
         if at.keys() >= {"identifier", "grade"}:
             return _moodle(header, at, _aligned(header, body))
         if table := _translated_moodle(header, body):
@@ -72,12 +72,12 @@ def _aligned(header: Row, body: list[Row]) -> list[Row]:
 
 
 def _canvas(
-    header: Row, at: dict[str, int], body: list[Row], wanted: str | None, title: str
+    header: Row, at: dict[str, int], body: list[Row], wanted: str | None, course: Course
 ) -> Table:
     points = next((row for row in body if "pointspossible" in map(squashed, row.cells)), None)
     if points is None:
         raise KitError("it has no 'Points Possible' row to scale the marks to. Export it again.")
-    column = _canvas_column(header, points, wanted, title)
+    column = _canvas_column(header, points, wanted, course)
     name_columns = [at["student"]] if "student" in at else [at["lastname"], at["firstname"]]
     people = []
     for row in body:
@@ -93,7 +93,7 @@ def _canvas(
     return Table("canvas", header, column, people)
 
 
-def _canvas_column(header: Row, points: Row, wanted: str | None, title: str) -> int:
+def _canvas_column(header: Row, points: Row, wanted: str | None, course: Course) -> int:
     assignments = {}
     for index, cell in enumerate(header.cells):
         match, possible = _ASSIGNMENT.fullmatch(cell), points.cell(index)
@@ -107,13 +107,15 @@ def _canvas_column(header: Row, points: Row, wanted: str | None, title: str) -> 
     elif len(assignments) == 1:
         chosen = list(assignments)
     else:
-        ours = {_topic(title), _topic(NOTEBOOK)} - {""}
-        chosen = [i for i, (_, name, _) in assignments.items() if words(name) == words(title)]
+        ours = {_topic(course.title), _topic(course.name)} - {""}
+        chosen = [
+            i for i, (_, name, _) in assignments.items() if words(name) == words(course.title)
+        ]
         chosen = chosen or [i for i, (_, name, _) in assignments.items() if _topic(name) in ours]
     if len(chosen) != 1:
         choices = listing(f"'{printable(header.cells[i])}'" for i in chosen or assignments)
         raise KitError(
-            f"{'more than one' if chosen else 'no'} column matches '{printable(wanted or title)}'. "
+            f"{'more than one' if chosen else 'no'} column matches '{printable(wanted or course.title)}'. "
             f"Give --column the title or id of one of {choices}."
         )
     return chosen[0]

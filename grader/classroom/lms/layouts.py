@@ -5,8 +5,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from grader.classroom.intake_entries import Entry
-from grader.course.exercises import MODULES, NOTEBOOK
+from grader.classroom.lms.entries import Entry
+from grader.course import Course
 from grader.errors import KitError
 from grader.submissions.files import MAX_FOLDER_DEPTH, is_clutter
 from grader.text import listing, printable
@@ -20,7 +20,6 @@ _CANVAS = re.compile(
 _MOODLE = re.compile(
     r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_(?P<plugin>[a-z]+)_?(?P<file>.*)"
 )
-_KIT_NAME = re.compile(rf"(?i)({'|'.join((*MODULES, NOTEBOOK, 'exercises'))})[-\d ()]*(\.\w+)?")
 _CODE = re.compile(r"(?i)\.(py|ipynb|zip)$")
 # Cannot be graded, but somebody handed it in.
 _DOCUMENT = re.compile(r"(?i)\.(pdf|docx?|odt|rtf|html?|png|jpe?g|rar|7z|tgz|tar(\.\w+)?)$")
@@ -41,19 +40,26 @@ class Part(NamedTuple):
     problem: str = ""
 
 
-def find_parts(root: Entry, output: Path | None, notes: list[str]) -> list[Part]:
+def find_parts(
+    root: Entry, course: Course, output: Path | None, notes: list[str], layout: str | None
+) -> list[Part]:
     """Every part of every submission. What belongs to nobody is added to `notes`."""
-    folder = _class_folder(root, output)
+    folder = _class_folder(root, course, output)
     entries = _entries(folder, output)
     if folder is not root:
         notes.append(f"The class was read from the folder {printable(folder.name)}.")
-    if _is_one_submission(entries):
+    if not layout and _is_one_submission(entries, course):
         raise KitError("it is one submission, not a class. Use `grade run` for it.")
-    if _is_nbgrader_tree(folder):
-        return _nbgrader_parts(entries, notes)
+    if layout == "nbgrader" or (not layout and _is_nbgrader_tree(folder)):
+        return _nbgrader_parts(entries, course, notes)
     # One LMS for the whole class, or a file could be named so as to pass for another student's.
     lms_part = max(_moodle_part, _canvas_part, key=lambda read: sum(map(bool, map(read, entries))))
     is_download = 2 * sum(map(bool, map(lms_part, entries))) >= len(_with_code(entries))
+    if layout:
+        lms_part, is_download = (
+            _canvas_part if layout == "canvas" else _moodle_part,
+            layout != "plain",
+        )
     parts = [(e, (lms_part(e) if is_download else None) or _plain_part(e)) for e in entries]
     notes += [_passed_over(entry) for entry, part in parts if part is None]
     found = [part for _, part in parts if part]
@@ -103,12 +109,17 @@ def _with_code(entries: list[Entry]) -> list[Entry]:
     return [e for e in entries if (part := _plain_part(e)) and part.may_hold_code]
 
 
-def _is_one_submission(entries: list[Entry]) -> bool:
-    named_by_kit = sum(bool(_KIT_NAME.fullmatch(entry.name)) for entry in _with_code(entries))
+def _is_ours(entry: Entry, course: Course) -> bool:
+    names = "|".join(map(re.escape, (*course.modules, course.name, "exercises")))
+    return bool(re.fullmatch(rf"(?i)({names})[-\d ()]*(\.\w+)?", entry.name))
+
+
+def _is_one_submission(entries: list[Entry], course: Course) -> bool:
+    named_by_kit = sum(_is_ours(entry, course) for entry in _with_code(entries))
     return named_by_kit > 0 and 2 * named_by_kit >= len(_with_code(entries))
 
 
-def _class_folder(root: Entry, output: Path | None) -> Entry:
+def _class_folder(root: Entry, course: Course, output: Path | None) -> Entry:
     """Go down through wrappers, but not into the folder of a class's only student."""
     best = folder = root
     for _ in range(MAX_FOLDER_DEPTH):
@@ -120,10 +131,10 @@ def _class_folder(root: Entry, output: Path | None) -> Entry:
             raise KitError("it is an nbgrader course, but has no submitted/ folder of its own.")
         if any(_moodle_part(e) or _canvas_part(e) for e in entries) or _is_nbgrader_tree(folder):
             return folder
-        if _is_one_submission(entries) and len(_with_code(entries)) > 1:
+        if _is_one_submission(entries, course) and len(_with_code(entries)) > 1:
             break
         inside = [entry for entry in entries if _plain_part(entry)]
-        if len(with_code := _with_code(inside)) == 1 and _holds_students(with_code[0]):
+        if len(with_code := _with_code(inside)) == 1 and _holds_students(with_code[0], course):
             inside = with_code  # A roster or a brief beside the class's folder is no student.
         if len(inside) != 1 or inside[0].kind != "folder":
             return folder if len(_with_code(inside)) > 1 else best
@@ -133,9 +144,9 @@ def _class_folder(root: Entry, output: Path | None) -> Entry:
     return best
 
 
-def _holds_students(folder: Entry) -> bool:
+def _holds_students(folder: Entry, course: Course) -> bool:
     entries = folder.children()
-    return len(_with_code(entries)) > 1 and not _is_one_submission(entries)
+    return len(_with_code(entries)) > 1 and not _is_one_submission(entries, course)
 
 
 def _is_nbgrader_tree(folder: Entry) -> bool:
@@ -151,10 +162,12 @@ def _is_nbgrader_tree(folder: Entry) -> bool:
     return 2 * stamped > len(students)
 
 
-def _nbgrader_parts(entries: list[Entry], notes: list[str]) -> list[Part]:
+def _nbgrader_parts(entries: list[Entry], course: Course, notes: list[str]) -> list[Part]:
     notes += [_passed_over(entry) for entry in entries if not _plain_part(entry)]
     students = [(part, part.entry.children()) for part in filter(None, map(_plain_part, entries))]
-    assignment = _our_assignment([e for _, work in students for e in work if e.kind == "folder"])
+    assignment = _our_assignment(
+        [e for _, work in students for e in work if e.kind == "folder"], course
+    )
     missing = f"has no {printable(assignment)} folder"
     parts = []
     for part, work in students:
@@ -168,13 +181,13 @@ def _nbgrader_parts(entries: list[Entry], notes: list[str]) -> list[Part]:
     return parts
 
 
-def _our_assignment(folders: list[Entry]) -> str:
+def _our_assignment(folders: list[Entry], course: Course) -> str:
     """The usual name, or else that of the one assignment that holds this kit's files."""
     names = sorted({folder.name for folder in folders})
-    if not names or NOTEBOOK in map(str.lower, names):
-        return NOTEBOOK
-    ours = {f.name for f in folders if any(_KIT_NAME.fullmatch(e.name) for e in f.children())}
+    if not names or course.name in map(str.lower, names):
+        return course.name
+    ours = {f.name for f in folders if any(_is_ours(e, course) for e in f.children())}
     if len(ours) != 1:
         found = printable(listing(names))
-        raise KitError(f"cannot tell that one of its assignments ({found}) is {NOTEBOOK}.")
+        raise KitError(f"cannot tell that one of its assignments ({found}) is {course.name}.")
     return ours.pop()

@@ -7,9 +7,9 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom.intake_entries import open_download
-from grader.classroom.intake_layouts import Lms, Part, find_parts
-from grader.course.exercises import MODULES
+from grader.classroom.lms.entries import open_download
+from grader.classroom.lms.layouts import Lms, Part, find_parts
+from grader.course import Course
 from grader.errors import KitError
 from grader.submissions.files import Upload
 from grader.text import listing, printable
@@ -30,12 +30,16 @@ class Student(NamedTuple):
     name: str
     file_stem: str
     uploads: tuple[Upload, ...]
-    late: bool = False
+    # None if that is not known.
+    late: bool | None = None
     notes: tuple[str, ...] = ()
     # Why this student is not graded, if that is known without reading the files.
     problem: str = ""
     # Whose numbering `id` is in: a Moodle number must never be looked up among Canvas's.
     lms: Lms = ""
+    # Past the deadline and any extension. None if on time, or if only `late` is known.
+    days_late: float | None = None
+    draft: bool = False
 
 
 class Roster(NamedTuple):
@@ -43,12 +47,14 @@ class Roster(NamedTuple):
     notes: list[str]
 
 
-def find_students(download: Path, output: Path | None = None) -> Roster:
+def find_students(
+    download: Path, course: Course, output: Path | None = None, layout: str | None = None
+) -> Roster:
     """`output` is the results folder, which is no student even if it is inside the download."""
     root = open_download(download)
     notes: list[str] = []
     try:
-        parts = find_parts(root, output and output.resolve(), notes)
+        parts = find_parts(root, course, output and output.resolve(), notes, layout)
         if not parts:
             raise KitError(" ".join(["it holds no submissions.", *notes[-1:]]))
     except KitError as error:
@@ -59,14 +65,14 @@ def find_students(download: Path, output: Path | None = None) -> Roster:
         parts_of[part.id.encode(errors="backslashreplace").decode()].append(part)
     spellings = Counter(map(_folded, parts_of))
     students = [
-        _student(id, _file_stem(id, spellings[_folded(id)] > 1), parts_of[id])
+        _student(id, _file_stem(id, spellings[_folded(id)] > 1), parts_of[id], course)
         for id in sorted(parts_of, key=lambda id: (_folded(id), id))
     ]
     return Roster(students, notes)
 
 
-def _student(id: str, file_stem: str, parts: list[Part]) -> Student:
-    first, late = parts[0], any(part.late for part in parts)
+def _student(id: str, file_stem: str, parts: list[Part], course: Course) -> Student:
+    first, late = parts[0], any(part.late for part in parts) if parts[0].lms == "canvas" else None
     code = [part for part in parts if part.may_hold_code]
     problem = first.problem
     notes: list[str] = []
@@ -74,13 +80,13 @@ def _student(id: str, file_stem: str, parts: list[Part]) -> Student:
         rivals = listing(printable(part.entry.name) for part in code)
         problem = f"{rivals} are rival submissions of one student. Keep one of them."
     elif first.lms == "canvas":
-        parts = _newest_versions(parts, notes)
+        parts = _newest_versions(parts, course, notes)
     uploads = () if problem else tuple(u for p in parts for u in p.entry.uploads(p.file))
     name = printable(first.name)
     return Student(id, name, file_stem, uploads, late, tuple(notes), problem, first.lms)
 
 
-def _newest_versions(parts: list[Part], notes: list[str]) -> list[Part]:
+def _newest_versions(parts: list[Part], course: Course, notes: list[str]) -> list[Part]:
     # A folder that shares a zip's attachment id is the instructor's unpacked copy of it.
     zipped = {part.attachment for part in parts if part.file.lower().endswith(".zip")}
     versions: defaultdict[str, list[Part]] = defaultdict(list)
@@ -90,7 +96,7 @@ def _newest_versions(parts: list[Part], notes: list[str]) -> list[Part]:
     kept = []
     for *older, newest in versions.values():
         shown, original = printable(newest.file), _REPEAT.sub("", newest.file)
-        is_helper = original.endswith(".py") and original[:-3].lower() not in MODULES
+        is_helper = original.endswith(".py") and original[:-3].lower() not in course.modules
         if is_helper and older and older[0].file != original:
             # part-1.py and part-2.py may be two halves. What they define will tell.
             kept += [*older, newest]

@@ -1,5 +1,6 @@
 """Filling marks into a copy of the instructor's own Canvas export or Moodle worksheet."""
 
+import hashlib
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -8,15 +9,29 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom.gradebook_formats import Person, Table, read_table, squashed, words
-from grader.classroom.intake import Student
-from grader.classroom.sheet import Sheet
+from grader.classroom.lms.intake import Student
+from grader.classroom.lms.sheet import Sheet
+from grader.classroom.lms.tables import Person, Table, read_table, squashed, words
+from grader.course import Course
 from grader.errors import KitError
 from grader.text import listing, printable
 
 _DECIMAL = re.compile(r"\d+([.,])\d\d?")
 _MAXIMUM = re.compile(r"(?P<whole>\d+|\d{1,3}(?:\D\d{3})+)(?:[.,](?P<fraction>\d{1,5}))?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Mark(NamedTuple):
+    student: Student
+    # Of full marks. None, for work that is not finally marked, leaves the cell as it was.
+    share: float | None
+    comment: str = ""
+
+
+class RollCall(NamedTuple):
+    students: list[Student]
+    # Those in the gradebook for whom nothing was handed in.
+    absent: list[str]
 
 
 class Filled(NamedTuple):
@@ -29,6 +44,7 @@ class Filled(NamedTuple):
 class Gradebook:
     def __init__(self, sheet: Sheet, table: Table) -> None:
         self._sheet, self._table = sheet, table
+        self.digest = hashlib.sha256(ascii(sheet.rows).encode()).hexdigest()
         self.column = printable(table.header.cells[table.column])
         if not table.people:
             raise KitError("it has no student rows.")
@@ -40,12 +56,16 @@ class Gradebook:
         # Moodle drops punctuation from a group's name to make a folder name of it.
         self._by_team = self._index(lambda person: map(squashed, person.teams))
 
-    def fill(self, marks: Sequence[tuple[Student, float | None]]) -> Filled:
-        """A mark is a share of full marks. None, for not graded, leaves the cell as it was."""
-        matches = [self._match(student) for student, _ in marks]
+    def roll_call(self, students: Sequence[Student]) -> RollCall:
+        seen = {p.row.line for student in students for p in self._match(student)[0]}
+        absent = [p for p in self._table.people if p.row.line not in seen]
+        return RollCall(list(students), [printable(f"{p.names[0]} ({p.id})") for p in absent])
+
+    def fill(self, marks: Sequence[Mark], again: bool = False) -> Filled:
+        matches = [self._match(mark[0]) for mark in marks]
         claims = Counter(p.row.line for people, sure in matches if sure for p in people)
         values, problems = {}, []
-        for (student, share), (people, sure) in zip(marks, matches, strict=True):
+        for (student, share, *_), (people, sure) in zip(marks, matches, strict=True):
             faults = []
             if not sure:
                 lines = [str(person.row.line) for person in people]
@@ -94,15 +114,15 @@ class Gradebook:
         return f"{share * float(maximum):.{places}f}".replace(".", self._decimal_mark)
 
 
-def open_gradebook(path: Path, column: str | None, title: str) -> Gradebook:
-    """`column` is a Canvas assignment's title or id. Without it, one is looked for by `title`."""
+def open_gradebook(path: Path, column: str | None, course: Course) -> Gradebook:
+    """`column` is a Canvas assignment's title or id. Without it, the course's is looked for."""
     try:
         content = path.read_bytes()
         if b"\0" in content:
             raise KitError("it is a workbook or UTF-16 text. Save it as CSV UTF-8.")
         for delimiter in ",;\t|":
             sheet = Sheet(content, delimiter)
-            if table := read_table(sheet.rows, column, title):
+            if table := read_table(sheet.rows, column, course):
                 if line := sheet.unclosed_quote_line:
                     raise KitError(f"line {line} has an unmatched quote. Export it again.")
                 return Gradebook(sheet, table)
