@@ -1,15 +1,51 @@
-"""Writing files so that an interrupted run leaves none half written."""
+"""Writing files so that an interrupted run leaves none half written, and two runs do not meet."""
 
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from grader.errors import KitError
 
-def write_whole(path: Path, content: str | bytes, staging: Path | None = None) -> None:
-    """Replace `path` in one step. `staging` is a folder on the same disk for the partial file."""
+# Modes for files that hold a seed, a key or a solution.
+OWNER_ONLY = 0o600
+GROUP_ONLY = 0o660
+
+
+def write_whole(
+    path: Path, content: str | bytes, staging: Path | None = None, mode: int | None = None
+) -> None:
+    """Replace `path` in one step. `staging` is a folder on the same disk for the partial file.
+
+    With `mode` the file has exactly that mode, and never a wider one while it is written.
+    """
     partial = (staging or path.parent) / f".{os.getpid()}.partial"
     try:
+        if mode is not None:
+            partial.unlink(missing_ok=True)
+            partial.touch(mode)
+            partial.chmod(mode)
         partial.write_bytes(content.encode() if isinstance(content, str) else content)
         partial.replace(path)
     except OSError as error:
         partial.unlink(missing_ok=True)
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+@contextmanager
+def locked(lock: Path) -> Iterator[None]:
+    """Refuse a second run in the folder of this file. The system unlocks it however a run ends."""
+    with lock.open("ab") as file:
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except (BlockingIOError, PermissionError) as error:
+            raise KitError(f"Another run is using {lock.parent}. Wait until it ends.") from error
+        yield

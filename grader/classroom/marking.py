@@ -1,10 +1,11 @@
-"""Grading within a long-lived process, which keeps one grader for all its submissions."""
+"""Grading within a worker, which keeps one source of children for all its submissions."""
 
+import gc
 import multiprocessing.util
+from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
 
-from grader.course import Course, parse_course
+from grader.course import Course
 from grader.errors import Unconfined, Unreadable
 from grader.results import Report
 from grader.sandbox import limits
@@ -12,44 +13,51 @@ from grader.sandbox.launcher import Launcher
 from grader.submissions.reader import Submission
 from grader.text import printable
 
-if TYPE_CHECKING:
-    from grader.grading.engine import Grader
 
-
-class Marking(NamedTuple):
-    """What a worker needs in order to grade as every other does."""
+@dataclass
+class WorkerGrader:
+    """Grades in any worker as in every other. It starts nothing until it has to grade."""
 
     course: Course
     seed: int
     unconfined: bool
+    _is_proven: bool = False
 
     def grade(self, submission: Submission) -> Report:
         """Whatever goes wrong with one submission, it alone goes ungraded."""
-        grader = own_grader(self.unconfined)
-        grader.course, grader.seed = self.course, self.seed
+        launcher = _launcher(self.unconfined)
+
+        from grader.grading.engine import Grader
+
+        grader = Grader(self.course, launcher, self.seed)
+        if not self._is_proven:
+            grader.prove()
+            self._is_proven = True
+            gc.freeze()
         try:
             return grader.grade(submission)
         except (OSError, Unconfined):
             raise
         except Exception as error:
-            grader.launcher.close()
-            grader.launcher = _launcher(self.unconfined)
+            launcher.close()
+            _launcher.cache_clear()
             cause = printable(f"{type(error).__name__}: {error}")
             raise Unreadable(f"The grader failed on it ({cause}).") from error
 
 
+Marking = WorkerGrader
+
+
+def warm_up(unconfined: bool) -> None:
+    """What a worker can do before it knows the course."""
+    _launcher(unconfined)
+
+    import grader.grading.engine  # noqa: F401
+
+
+@cache
 def _launcher(unconfined: bool) -> Launcher:
     launcher = Launcher(limits.is_separate if unconfined else limits.is_confined)
     # Unlike atexit, this also runs when a worker ends.
     multiprocessing.util.Finalize(None, launcher.close, exitpriority=0)
     return launcher
-
-
-@cache
-def own_grader(unconfined: bool) -> "Grader":
-    launcher = _launcher(unconfined)
-
-    from grader.grading.engine import Grader
-    from grader.grading.suite import Suite
-
-    return Grader(parse_course(""), launcher, suite=Suite())

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.classroom.lms.intake import Student
-from grader.classroom.marking import Marking
+from grader.classroom.marking import WorkerGrader
 from grader.course import fresh_seed
 from grader.course.paths import PACKAGE
 from grader.errors import KitError, Unreadable
@@ -82,7 +82,7 @@ def _stored_seed(record: Path) -> int:
         raise KitError(f"{record} is damaged. Restore it, or choose another --output.") from error
 
 
-def rules_digest(marking: Marking) -> str:
+def rules_digest(marking: WorkerGrader) -> str:
     """Changes with the checks, the code that runs them, the points, the limits or the seed."""
     digest = hashlib.sha256(ascii((marking.course.digest, marking.seed)).encode())
     for path in sorted(PACKAGE.rglob("*")):
@@ -91,7 +91,7 @@ def rules_digest(marking: Marking) -> str:
     return digest.hexdigest()
 
 
-def grade_student(store: Store, marking: Marking, rules: str, student: Student) -> Outcome:
+def grade_student(store: Store, marking: WorkerGrader, rules: str, student: Student) -> Outcome:
     """In a worker: write the student's two reports, unless they are there and current."""
     from grader.reports import html_report, json_report, pages
 
