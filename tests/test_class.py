@@ -138,7 +138,7 @@ def test_a_failed_write_is_a_clear_error_and_keeps_the_old_results(tmp_path):
     import resource
 
     def full_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4500, 4500))
 
     solved(tmp_path / "in/a")
     grade_class(tmp_path)

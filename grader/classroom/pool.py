@@ -35,7 +35,7 @@ class Workers:
             for pipe in busy:
                 pipe.send(work)
         while busy:
-            pipe = wait(busy)[0]
+            pipe: Any = wait(busy)[0]
             busy.remove(pipe)
             with _noticing_death():
                 kind, value = pipe.recv()
