@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from grader.classroom import marking
 from grader.errors import GraderFault
@@ -35,7 +35,7 @@ class Workers:
             for pipe in busy:
                 pipe.send(work)
         while busy:
-            pipe: Any = wait(busy)[0]
+            pipe = cast(Any, wait(busy)[0])
             busy.remove(pipe)
             with _noticing_death():
                 kind, value = pipe.recv()
