@@ -1,20 +1,39 @@
 """The guards, tried on files, a loopback server and a process that each test sets up itself."""
 
 import os
+import shutil
+import site
 import socket
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
-from support import ROOT, by_id, grade, grade_json, linux_only, returning, without_landlock
+from support import (
+    ROOT,
+    Kit,
+    by_id,
+    grade,
+    grade_json,
+    linux_only,
+    returning,
+    run,
+    without_landlock,
+)
 
 from grader.checks.hidden.inputs import numbers
 from grader.course.paths import HIDDEN_CHECKS
+from grader.grading.engine import Grader
 from grader.reports import FORMATS, render
+from grader.sandbox import launcher as launching
 from grader.sandbox import limits
+from grader.sandbox.launcher import Launcher
 
 pytestmark = linux_only
+as_root = pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="needs root")
+MEGABYTE = 2**20
 
 
 def attempt(kit, statement):
@@ -103,17 +122,20 @@ def test_the_scratch_folder_is_writable_and_starts_empty(kit):
     assert [(report.output, report.notes) for report in reports] == [("[]", [])] * 2
 
 
+WITH_LIBRARIES = """
+    import matplotlib.pyplot as plt
+    import scipy.optimize, sympy
+    from sklearn.metrics import mean_squared_error
+    def mse(y_true, y_pred):
+        if not plt.get_fignums():
+            plt.plot([scipy.optimize.brentq(np.sin, -1, 1), float(sympy.pi)])
+            plt.show()
+        return mean_squared_error(np.atleast_1d(y_true), np.atleast_1d(y_pred))
+"""
+
+
 def test_scientific_libraries_work(kit):
-    code = """
-        import matplotlib.pyplot as plt
-        import scipy.optimize, sympy
-        from sklearn.metrics import mean_squared_error
-        plt.plot([1, 2])
-        plt.show()
-        def mse(y_true, y_pred):
-            return mean_squared_error(np.atleast_1d(y_true), np.atleast_1d(y_pred))
-    """
-    report = kit.with_answers(mse=code)
+    report = kit.with_answers(mse=WITH_LIBRARIES)
     assert (report.score, report.notes) == (100, [])
 
 
@@ -146,7 +168,158 @@ def test_without_landlock_run_says_so_and_class_refuses(kit):
     assert "Graded 1 of 1" in grade(*words, "--unconfined", **no_landlock).stdout
 
 
-@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid(), reason="already an ordinary user")
+@as_root
 def test_root_loses_its_privileges(kit):
     code = "import os\nos.close(os.open('locked', os.O_CREAT, 0))\nopen('locked')"
     assert "PermissionError" in kit.with_answers(activations=code).notes[0]
+
+
+def kit_with(launcher, kit):
+    return Kit(Grader(kit.grader.course, launcher, seed=1), kit.folder)
+
+
+def in_the_template(monkeypatch, code):
+    """Stands in for another machine, by running `code` before confinement is prepared."""
+    boot = launching._BOOT.replace("import grader\n", f"import grader\n{code}\n")
+    monkeypatch.setattr(launching, "_BOOT", boot)
+
+
+@pytest.mark.parametrize("is_late", [False, True])
+def test_secrets_cannot_be_read_even_among_the_libraries(kit, monkeypatch, is_late):
+    packages = kit.folder / "site-packages"
+    files = [packages / name for name in ("library.txt", "my course/keys.txt", "cache/new/keys")]
+    for file in files[:2]:
+        file.parent.mkdir(exist_ok=True)
+        file.touch()
+    monkeypatch.syspath_prepend(packages)
+    (link := kit.folder / "link").symlink_to(packages / "my course")
+    secrets = [link, packages / "cache"]
+    with Launcher(secrets=() if is_late else secrets) as launcher:
+        other = kit_with(launcher, kit)
+        if is_late:
+            assert attempt(other, f"open({str(files[1])!r})").status == "passed"
+            launcher.hide(secrets)
+        assert attempt(other, f"open({str(files[0])!r})").status == "passed"
+        files[2].parent.mkdir(parents=True)
+        files[2].touch()
+        for file in files[1:]:
+            assert "PermissionError" in attempt(other, f"open({str(file)!r})").message
+
+
+def test_an_environment_inside_a_secret_folder_still_works(kit):
+    with Launcher(limits.is_confined, secrets=[Path(sys.prefix).parent]) as launcher:
+        assert attempt(kit_with(launcher, kit), "import numpy.fft, mpmath").status == "passed"
+
+
+MACHINES = {
+    "rules that do not take": (
+        "import landlock\nallow = landlock.Ruleset.allow\n"
+        "landlock.Ruleset.allow = lambda self, path, rules: "
+        "'-packages' in path or allow(self, path, rules=rules)",
+        {limits.SYSTEM_CALLS},
+    ),
+    "rules that cannot be applied": (
+        "import landlock\nlandlock.Ruleset.apply = lambda self: landlock.plumbing"
+        ".get_restrict_self()(-1, 0)",
+        {limits.SYSTEM_CALLS},
+    ),
+    "a kernel with an odd name": (
+        "import platform\nplatform.release = lambda: '6.1.85+'",
+        {limits.FILES, limits.SYSTEM_CALLS},
+    ),
+    "a kernel with an odd name and no Landlock": (
+        "import errno, platform, pyseccomp as s\nplatform.release = lambda: '6.1.85+'\n"
+        "f = s.SyscallFilter(s.ALLOW)\n"
+        "f.add_rule(s.ERRNO(errno.ENOSYS), 'landlock_create_ruleset')\nf.load()",
+        {limits.SYSTEM_CALLS},
+    ),
+    "no bindings": (
+        "sys.modules.update(landlock=None, pyseccomp=None, platformdirs=None)",
+        set(),
+    ),
+}
+
+
+@pytest.mark.parametrize("machine", MACHINES)
+def test_right_answers_keep_their_marks_on_any_machine(kit, monkeypatch, machine):
+    code, protections = MACHINES[machine]
+    in_the_template(monkeypatch, code)
+    with Launcher() as launcher:
+        late_import = "def linear(z):\n    import mpmath\n    return z"
+        report = kit_with(launcher, kit).with_answers(linear=late_import)
+    assert report.score == 100
+    assert {limits.FILES, limits.SYSTEM_CALLS}.intersection(report.confinement) == protections
+    assert ("/mnt/c" in limits.refusal(report.confinement)) == (limits.FILES not in protections)
+
+
+def test_a_library_may_ask_for_a_core(kit):
+    """As OpenMP does, under MKL, before it aborts."""
+    assert attempt(kit, "os.sched_setaffinity(0, os.sched_getaffinity(0))").status == "passed"
+
+
+@pytest.mark.skipif("KIT_TEST_MKL_PYTHON" not in os.environ, reason="needs conda's NumPy with MKL")
+def test_the_solutions_under_mkl():
+    words = ("-c", "from grader.cli import main; main()", "run", "solutions", "--confined")
+    run(os.environ["KIT_TEST_MKL_PYTHON"], *words, "--fail-under", "100", cwd=ROOT)
+
+
+def test_numpy_may_lie_anywhere_on_the_import_path(kit):
+    """As after `pip install --target`, with the grader unpacked somewhere else again."""
+    libraries, venv = kit.folder / "libraries", kit.folder / "venv"
+    for folder in Path(np.__file__).parent.parent.glob("numpy*"):
+        ignored = shutil.ignore_patterns("tests", "*.pyi", "include", "f2py")
+        shutil.copytree(folder, libraries / folder.name, ignore=ignored)
+    (others := kit.folder / "others").symlink_to(site.getsitepackages()[0])
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    code = f"import sys; sys.path[:0] = {[*map(str, (ROOT, libraries, others))]}\n"
+    code += "from grader.cli import main; main()"
+    work = kit.solved(linear="def linear(z):\n    import numpy.fft\n    return z")
+    run(venv / "bin/python", "-c", code, "run", work, "--only", "linear", "--fail-under", "2")
+
+
+@as_root
+def test_another_user_keeps_only_the_secrets_that_are_closed_to_it(kit, monkeypatch):
+    # This Python may lie where that user cannot go, so the child is asked for nothing more.
+    code = MACHINES["no bindings"][0] + "\nfrom grader.sandbox import confine\n"
+    in_the_template(monkeypatch, code + "confine.library_folders, confine.PACKAGE = list, ''")
+    with tempfile.TemporaryDirectory() as folder, Launcher(secrets=[Path(folder)]) as launcher:
+        other = kit_with(launcher, kit)
+        assert limits.can_keep_secrets(other.with_answers().confinement)
+        Path(folder).chmod(0o755)
+        assert not limits.can_keep_secrets(other.with_answers().confinement)
+
+
+def container(root, group, files):
+    for name, text in {"proc/self/cgroup": group, **files}.items():
+        path = root / (name if name.startswith("proc") else f"sys/fs/cgroup/{name}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"{text}\n")
+    return limits.memory_bytes(root)
+
+
+@pytest.mark.parametrize(
+    ("group", "files", "megabytes"),
+    [
+        ("0::/", {"memory.max": 768 * MEGABYTE}, 512),
+        ("0::/task/own", {"task/memory.max": 1024 * MEGABYTE, "task/own/memory.max": "max"}, 768),
+        ("0::/", {"memory.max": 256 * MEGABYTE}, 384),
+        ("0::/", {"memory.max": 8192 * MEGABYTE}, 2048),
+        ("0::/", {}, 2048),
+        (
+            "5:cpu:/other\n4:memory:/docker/1f",
+            {"memory/memory.stat": f"rss 4096\nhierarchical_memory_limit {768 * MEGABYTE}"},
+            512,
+        ),
+    ],
+)
+def test_the_memory_limit_follows_the_containers(tmp_path, group, files, megabytes):
+    assert container(tmp_path, group, files) == megabytes * MEGABYTE
+
+
+def test_in_a_small_container_the_limit_acts_and_libraries_load(kit, monkeypatch):
+    limit = container(kit.folder, "0::/", {"memory.max": 768 * MEGABYTE})
+    monkeypatch.setattr(limits, "memory_bytes", lambda: limit)
+    with Launcher() as launcher:
+        small = kit_with(launcher, kit)
+        assert small.with_answers(mse=WITH_LIBRARIES).score == 100
+        assert "memory" in attempt(small, "np.empty(600 * 2**20, np.uint8)").message.lower()

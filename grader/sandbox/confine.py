@@ -6,11 +6,13 @@ import os
 import signal
 import stat
 import sys
+import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from grader.sandbox import limits
-from grader.sandbox.readable import library_folders, readable_paths
+from grader.sandbox.readable import PACKAGE, library_folders, numpy_file, readable_paths
 from grader.sandbox.syscalls import compile_filter
 
 _NOBODY = 65534
@@ -26,15 +28,16 @@ class _FilterProgram(ctypes.Structure):
 class Confinement:
     """Prepared once in the template, and applied in each child."""
 
-    def __init__(self, scratch: str) -> None:
-        self._scratch = scratch
+    def __init__(self, scratch: str, secrets: Sequence[str], memory: int) -> None:
+        self._scratch, self._secrets, self._memory = scratch, secrets, memory
         self._files: Any = None
         self._filter = b""
         if sys.platform == "linux":
             self._libc = ctypes.CDLL(None)
-            self._files = _file_rules(scratch)
-            # pyseccomp raises RuntimeError where libseccomp is not installed.
-            with contextlib.suppress(OSError, RuntimeError):
+            # Either binding may be missing, and each has errors of its own for a missing facility.
+            with contextlib.suppress(Exception):
+                self._files = _file_rules(scratch, secrets)
+            with contextlib.suppress(Exception):
                 self._filter = compile_filter()
 
     def apply(self, keep: tuple[int, int]) -> list[str]:
@@ -42,11 +45,12 @@ class Confinement:
         os.chdir(self._scratch)
         achieved = [limits.PROCESS]
         if sys.platform != "win32":
-            _set_resource_limits()
+            _set_resource_limits(self._memory)
         if sys.platform != "linux":
             return achieved
         achieved.append(limits.MEMORY)
-        if os.geteuid() == 0 and self._files is None and self._become_nobody():
+        is_nobody = os.geteuid() == 0 and self._files is None and self._become_nobody()
+        if is_nobody and not any(map(_is_open, (str(PACKAGE), *self._secrets))):
             achieved.append(limits.USER)
         self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         self._prctl(_PR_SET_NO_NEW_PRIVS, 1)
@@ -86,30 +90,57 @@ class Confinement:
         return True
 
 
-def _file_rules(scratch: str) -> Any:
-    """A Landlock ruleset, or None where the kernel has no Landlock."""
+def _is_open(path: str) -> bool:
+    return os.access(path, os.R_OK) or os.access(path, os.X_OK)
+
+
+def _file_rules(scratch: str, secrets: Sequence[str]) -> Any:
+    """A Landlock ruleset, or None if its rules do not take."""
     from landlock import FSAccess, Ruleset
 
     ctypes.set_errno(0)  # The binding takes any errno left over for its own.
-    try:
-        rules = Ruleset()
-    except OSError:
-        return None
+    rules, allowed = Ruleset(), dict(readable_paths(secrets))
     read = FSAccess.READ_FILE | FSAccess.READ_DIR
-    for path, whole in readable_paths():
+    for path, whole in allowed.items():
         folder_access = read if whole else FSAccess.READ_DIR
-        rules.allow(path, rules=folder_access if Path(path).is_dir() else FSAccess.READ_FILE)
+        with contextlib.suppress(FileNotFoundError, PermissionError):
+            rules.allow(path, rules=folder_access if Path(path).is_dir() else FSAccess.READ_FILE)
     rules.allow(os.devnull, rules=FSAccess.READ_FILE | FSAccess.WRITE_FILE)
     rules.allow(scratch, rules=FSAccess.all() & ~FSAccess.EXECUTE)
-    return rules
+    return rules if _opens_under(rules, [*allowed, scratch, str(numpy_file())]) else None
 
 
-def _set_resource_limits() -> None:
+def _opens_under(rules: Any, paths: list[str]) -> bool:
+    """Some file systems, such as WSL's view of a Windows drive, accept a rule and then forget it.
+
+    Right answers would fail there at their first import. Landlock binds only the thread that
+    applies it, so a thread can find out.
+    """
+    opened = threading.Event()
+
+    def attempt() -> None:
+        with contextlib.suppress(Exception):
+            rules.apply()
+            for path in paths:
+                if os.access(path, os.R_OK):
+                    with contextlib.suppress(FileNotFoundError):
+                        os.close(os.open(path, os.O_RDONLY | os.O_NONBLOCK))
+            opened.set()
+
+    thread = threading.Thread(target=attempt)
+    thread.start()
+    thread.join()
+    return opened.is_set()
+
+
+def _set_resource_limits(memory: int) -> None:
     import resource
 
+    # Libraries map far more than they use, so a container's small limit is set on data alone.
+    on_memory = [(resource.RLIMIT_AS, limits.MEMORY_BYTES), (resource.RLIMIT_DATA, memory)]
     for kind, limit in (
         # On macOS, a process has reserved far more address space than this before it starts.
-        *([(resource.RLIMIT_AS, limits.MEMORY_BYTES)] if sys.platform == "linux" else []),
+        *(on_memory if sys.platform == "linux" else []),
         (resource.RLIMIT_FSIZE, limits.FILE_BYTES),
         (resource.RLIMIT_NOFILE, limits.OPEN_FILES),
         (resource.RLIMIT_CORE, 0),

@@ -7,28 +7,34 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import IO, Any, NamedTuple, Self
 
 from grader.errors import GraderFault
 from grader.sandbox import limits, scratch
-from grader.sandbox.readable import library_folders
+from grader.sandbox.readable import is_exposed, library_folders
 
-# Run as: MODE SCRATCH KIT_PARENT LIBRARY...  The kit's parent leaves the path once it is imported.
+# The kit's parent leaves the path once it is imported.
 _BOOT = """
-import gc, sys
+import ast, gc, sys
 gc.disable()
-_, mode, scratch, kit, *sys.path[:] = sys.argv
+kit, sys.path[:], arguments = ast.literal_eval(sys.argv.pop())
 sys.path.insert(0, kit)
 import grader
-del sys.path[0], sys.argv[1:]
+del sys.path[0]
 from grader.sandbox.template import main
-main(mode, scratch)
+main(*arguments)
 """
 # What Python and NumPy need in order to start. The rest of the environment may hold secrets.
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 _ONE_THREAD = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+_SETTINGS = {
+    "MKL_THREADING_LAYER": "SEQUENTIAL",
+    "MPLBACKEND": "agg",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+}
 _SCRATCH_NAMES = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "MPLCONFIGDIR")
 
 
@@ -48,13 +54,30 @@ class Launcher:
     """A source of children, one at a time. Forks on Linux, where that is safe with NumPy loaded."""
 
     def __init__(
-        self, accepts: Callable[[list[str]], bool] = limits.is_separate, fork: bool = True
+        self,
+        accepts: Callable[[list[str]], bool] = limits.is_separate,
+        fork: bool = True,
+        secrets: Iterable[Path] = (),
     ) -> None:
         # No student code is sent to a child whose confinement this turns down.
         self.accepts = accepts
+        self._forks = fork and sys.platform == "linux" and hasattr(os, "fork")
+        self._secrets = {path.resolve() for path in secrets}
+        self._open()
+
+    def hide(self, secrets: Iterable[Path]) -> None:
+        """Add files or folders that confined code cannot read. Call it while no child runs."""
+        new = {path.resolve() for path in secrets} - self._secrets
+        self._secrets |= new
+        # Landlock already denies most places. Where file modes may stand in for it, all count.
+        if any(self.accepts is limits.can_keep_secrets or is_exposed(path) for path in new):
+            self.close()
+            self._open()
+
+    def _open(self) -> None:
         self.scratch = tempfile.mkdtemp(prefix="activation-kit-")
         self._template: subprocess.Popen[bytes] | None = None
-        if fork and sys.platform == "linux" and hasattr(os, "fork"):
+        if self._forks:
             self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
             with theirs:
                 self._template = self._interpreter("fork", theirs, subprocess.DEVNULL)
@@ -106,13 +129,13 @@ class Launcher:
     def _interpreter(self, mode: str, stdin: Any, stdout: Any) -> subprocess.Popen[bytes]:
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         environment |= dict.fromkeys(_ONE_THREAD, "1") | dict.fromkeys(_SCRATCH_NAMES, self.scratch)
-        environment |= {"MPLBACKEND": "agg", "PYTHONHASHSEED": "0", "PYTHONUTF8": "1"}
         kit_parent = str(Path(__file__).resolve().parents[2])
+        arguments = (mode, self.scratch, [*map(str, self._secrets)], limits.memory_bytes())
         return subprocess.Popen(
-            [sys.executable, "-P", "-c", _BOOT, mode, self.scratch, kit_parent, *library_folders()],
+            [sys.executable, "-P", "-c", _BOOT, ascii((kit_parent, library_folders(), arguments))],
             stdin=stdin,
             stdout=stdout,
-            env=environment,
+            env=environment | _SETTINGS,
             cwd=self.scratch,
             # Ctrl-C is for the grader, which then ends its children in good order.
             start_new_session=True,

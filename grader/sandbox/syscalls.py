@@ -49,6 +49,8 @@ def compile_filter() -> bytes:
     # Threads, but no processes. The flags of clone3 cannot be inspected, so libc is sent to clone.
     allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
     rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
+    # OpenMP aborts if it may not choose its core, so it is told that it has.
+    rules.add_rule(seccomp.ERRNO(0), "sched_setaffinity")
     with tempfile.TemporaryFile() as program:
         rules.export_bpf(program)
         program.seek(0)

@@ -31,8 +31,8 @@ from grader.sandbox.wire import Writer
 _ORPHAN_SECONDS = 3_600
 
 
-def main(mode: str, folder: str) -> None:
-    confinement = Confinement(folder)
+def main(mode: str, folder: str, secrets: list[str], memory: int) -> None:
+    confinement = Confinement(folder, secrets, memory)
     # Even unconfined, the rest of the kit is not one import statement away.
     grader.__path__.clear()
     if mode == "fork":
@@ -53,6 +53,7 @@ def main(mode: str, folder: str) -> None:
 def _rehearse() -> None:
     """Do now what Python and NumPy set up on first use, so that no child has to."""
     list(split("rehearsal.py", "def f(z):\n    return z\n"))
+    np.ones((2, 2)) @ np.ones((2, 2))  # MKL loads its libraries now.
     writer = Writer()
     writer.frame({"value": writer.encode(pickle.loads(pickle.dumps(np.exp(np.ones(2)).mean())))})
 

@@ -30,8 +30,10 @@ class Watchdog(threading.Thread):
         self._finished = threading.Event()
         self.start()
 
-    def restart_clock(self) -> None:
+    def restart_clock(self, call_seconds: float | None = None) -> None:
+        """With `call_seconds`, that is the limit from now on."""
         self._call_spent = 0.0
+        self._call_seconds = call_seconds or self._call_seconds
 
     def finish(self) -> None:
         self._finished.set()
