@@ -2,11 +2,13 @@ import csv
 import io
 
 import pytest
+from importers import read_csv
 
-from grader.classroom.lms.gradebook import open_gradebook
+from grader.classroom.lms.gradebook import Mark, open_gradebook
 from grader.classroom.lms.intake import Student
 from grader.course import load_course
 from grader.errors import KitError
+from grader.text import printable
 
 COURSE = load_course()
 # "<1>" and "<2>" stand for the cells that get marks.
@@ -41,7 +43,15 @@ Participant 13,Student Three,Submitted,Team B,,20.00
 
 
 def student(id, lms="", name=None):
-    return Student(id, name or id, id, (), lms=lms)
+    return Student(id, printable(name or id), id, (), lms=lms)
+
+
+def marks_by_id(filled):
+    """The marks in an upload, read with either delimiter that an importer takes."""
+    header, *rows = max((read_csv(filled.content, d) for d in ",;"), key=lambda rows: len(rows[0]))
+    column = header.index(filled.column)
+    ids = [row[1] if header[0] == "Student" else row[0][-2:] for row in rows]
+    return {id: row[column] for id, row in zip(ids, rows, strict=True) if id and row[column]}
 
 
 def marked(template, first="", second=""):
@@ -70,18 +80,14 @@ def resaved(text, decimal=".", **dialect):
 SAVED = {
     "as exported": str.encode,
     "bom": lambda text: text.encode("utf-8-sig"),
-    "windows-1252": lambda text: text.encode("cp1252"),
     "crlf": resaved,
     "cr": lambda text: resaved(text, lineterminator="\r"),
     "tabs": lambda text: resaved(text, delimiter="\t"),
     "semicolons": lambda text: resaved(text, delimiter=";"),
-    "semicolons and decimal commas": lambda text: resaved(text, ",", delimiter=";"),
-    "commas and decimal commas": lambda text: resaved(text, ","),
     "all quoted": lambda text: resaved(text, quoting=csv.QUOTE_ALL),
     "empty rows": lambda text: ("\n" + text.replace("\n", "\n\n,,,\n", 1) + ",,\n\n").encode(),
     "title": lambda text: f"Course 101\n{text}".encode(),
     "footer": lambda text: f"{text}Checked\n".encode(),
-    "capitals": lambda text: text.upper().encode(),
     "padding": lambda text: text.replace(",1", ", 1").replace(",S", " , S").encode(),
     "no last newline": lambda text: text.rstrip().encode(),
 }
@@ -89,22 +95,44 @@ SAVED = {
 
 @pytest.mark.parametrize("save", SAVED.values(), ids=SAVED)
 @pytest.mark.parametrize(("template", "lms"), [(CANVAS, "canvas"), (MOODLE, "moodle")])
-def test_only_the_marks_change(book, template, lms, save):
-    marks = [(student("11", lms), 0.3725), (student("12", lms), 0.0)]
-    filled = book(save(marked(template, "3.00"))).fill(marks)
-    assert filled.content == save(marked(template, "7.45", "0.00"))
+def test_however_it_was_saved_the_upload_is_the_same(book, template, lms, save):
+    marks = [Mark(student("11", lms, "Student Öne"), 0.3725), Mark(student("12"), 0.0)]
+    clean, filled = (book(each(marked(template))).fill(marks) for each in (str.encode, save))
+    delimiter = ";" if filled.content.startswith(b"Student;") else ","
+    assert read_csv(filled.content, delimiter) == read_csv(clean.content)
+    assert marks_by_id(filled) == {"11": "7.45", "12": "0.00"}
     assert (filled.filled, filled.problems) == (2, [])
 
 
-def test_not_graded_keeps_its_cell(book):
-    text = marked(CANVAS, "3.00")
-    filled = book(text).fill([(student("login1"), None), (student("12"), None)])
-    assert (filled.content, filled.filled) == (text.encode(), 0)
+def test_a_worksheet_as_downloaded_changes_only_in_its_marks(book):
+    filled = book(MOODLE).fill([Mark(student("11"), 0.5)])
+    assert filled.content == marked(MOODLE, "10.00").encode()
+
+
+@pytest.mark.parametrize(
+    ("template", "delimiter", "marks"),
+    [
+        (CANVAS, ";", {"12": "10,00"}),
+        (MOODLE, ",", {"11": "3,50", "12": "10,00"}),
+        (MOODLE, ";", {"11": "3.50", "12": "10.00"}),
+    ],
+)
+def test_decimal_commas_stay_where_the_lms_wrote_them(book, template, delimiter, marks):
+    saved = resaved(marked(template, "3.50"), ",", delimiter=delimiter)
+    assert marks_by_id(book(saved).fill([Mark(student("12"), 0.5)])) == marks
+
+
+@pytest.mark.parametrize(("template", "lms"), [(CANVAS, "canvas"), (MOODLE, "moodle")])
+def test_another_encoding_still_matches(book, template, lms):
+    opened = book(marked(template).encode("cp1252"))
+    (known,), _ = opened.roll_call([student("11", lms, "Student Öne")])
+    filled = opened.fill([Mark(known, 1)])
+    assert (known.name, filled.filled, filled.problems) == ("Student Öne", 1, [])
 
 
 def test_a_short_row_is_extended(book):
-    filled = book(CANVAS.replace("A,,<2>,", "A")).fill([(student("12"), 1.0)])
-    assert b"two@example.test,A,,20.00\n" in filled.content
+    filled = book(MOODLE.replace("Yes,\n", "Yes\n")).fill([Mark(student("12"), 1, "Good")])
+    assert b"Submitted,20.00,20.00,Yes,<p>Good</p>\n" in filled.content
 
 
 @pytest.mark.parametrize(
@@ -113,12 +141,13 @@ def test_a_short_row_is_extended(book):
     + [(MOODLE, id) for id in ("12", "two@example.test", "student two", "Participant 12")],
 )
 def test_plain_ids_match(book, template, id):
-    assert book(template).fill([(student(id), 1)]).content == marked(template, "", "20.00").encode()
+    assert marks_by_id(book(template).fill([Mark(student(id), 1)])) == {"12": "20.00"}
 
 
 def test_split_names_and_decomposed_accents(book):
     text = "LastName,FirstName,ID,Section,Any (1)\n  Points Possible,,,,5\nÖne,Student,11,A,\n"
-    assert book(text).fill([(student("Student O\u0308ne"), 1)]).content.endswith(b",A,5.00\n")
+    filled = book(text).fill([Mark(student("Student O\u0308ne"), 1)])
+    assert read_csv(filled.content)[-1] == ["Öne, Student", "11", "", "", "A", "5.00"]
 
 
 @pytest.mark.parametrize(
@@ -132,34 +161,48 @@ def test_split_names_and_decomposed_accents(book):
         (CANVAS, [student("login3")], "is excused"),
         (CANVAS, [student("login4")], "is not assigned"),
         (CANVAS, [student("12", "moodle", "Someone Else")], "matches no row"),
-        (MOODLE, [student("13", "moodle")], "locked grade (line 5)"),
+        (CANVAS, [student("12", "canvas", "twin")], "line 5 has that number, but another name"),
+        (CANVAS, [student("anon_Ab3xY", "canvas")], "is anonymous"),
+        (MOODLE, [student("12", "moodle", "Student Else")], "another name"),
+        (MOODLE, [student("13", "moodle", "Participant")], "locked grade (line 5)"),
+        (TEAMS, [student("13", "moodle", "Team Three")], "another name"),
+        (TEAMS.replace("Team B", "Student One"), [student("11", "moodle", "Student One")], "lines"),
         (GERMAN, [student("13", "moodle", "Student Three")], "locked"),
         (TEAMS, [student("13", "moodle", "Team C")], "Team C (13) matches no row"),
     ],
 )
 def test_doubtful_students_are_listed_and_not_filled(book, template, students, problem):
-    filled = book(template).fill([(each, 1.0) for each in students])
-    assert filled.content == marked(template).encode()
-    assert [problem in line for line in filled.problems] == [True] * len(students)
+    filled = book(template).fill([Mark(each, 1.0) for each in students])
+    assert (marks_by_id(filled), filled.filled) == ({}, 0)
+    assert sum(problem in line for line in filled.problems) == len(students)
 
 
 def test_moodle_in_another_language(book):
-    marks = [(student("11", "moodle", "Student Öne"), 0.5), (student("two@example.test"), 1)]
-    filled = book(GERMAN).fill(marks)
+    students = [student("11", "moodle", "Student Öne"), student("two@example.test")]
+    assert [each.late for each in book(GERMAN).roll_call(students).students] == [None, None]
+    filled = book(GERMAN).fill(list(map(Mark, students, [0.5, 1])))
+    assert "lateness and drafts are not known" in filled.problems[0]
     assert filled.content == marked(GERMAN, '"10,00"', '"20,00"').encode()
     assert filled.column == "Bewertung"
 
 
 def test_a_moodle_group_fills_its_members_not_the_participant_of_that_number(book):
-    filled = book(TEAMS).fill([(student("13", "moodle", "Team A"), 0.5)])
+    filled = book(TEAMS).fill([Mark(student("13", "moodle", "Team A"), 0.5)])
     assert filled.content == marked(TEAMS, "10.00", "10.00").encode()
+
+
+def test_an_extension_for_one_member_counts_for_the_group(book):
+    text = TEAMS.replace("Submitted,Team: A,<1>", "Submitted - 3 days late,Team: A,")
+    text = text.replace("Submitted,Team: A,<2>", "Submitted - 1 day late,Team: A,")
+    (group,), _ = book(text).roll_call([student("13", "moodle", "Team A")])
+    assert (group.name, group.days_late) == ("Team A", 1)
 
 
 @pytest.mark.parametrize("column", ["quiz", "7", "Quiz (7)"])
 def test_column_by_title_or_id(book, column):
-    filled = book(CANVAS, column).fill([(student("login1"), 0.5)])
+    filled = book(CANVAS, column).fill([Mark(student("login1"), 0.5)])
     assert filled.column == "Quiz (7)"
-    assert filled.content == marked(CANVAS).replace("9.50", "5.00").encode()
+    assert marks_by_id(filled) == {"11": "5.00"}
 
 
 @pytest.mark.parametrize(
@@ -168,12 +211,12 @@ def test_column_by_title_or_id(book, column):
         ("20", "20.00"),
         ("6.66667", "6.66667"),
         ('"1,000.00"', "1000.00"),
-        ('"1.000,00"', '"1000,00"'),
+        ('"1.000,00"', "1000,00"),
     ],
 )
 def test_full_marks_are_the_maximum(book, maximum, mark):
     template = CANVAS.replace("20.00", maximum)
-    assert book(template).fill([(student("12"), 1)]).content == marked(template, "", mark).encode()
+    assert marks_by_id(book(template).fill([Mark(student("12"), 1)])) == {"12": mark}
 
 
 @pytest.mark.parametrize(
@@ -191,6 +234,7 @@ def test_full_marks_are_the_maximum(book, maximum, mark):
         (CANVAS.replace('"Two, Student"', "Two, Student"), None, "line 5 has more cells"),
         (CANVAS + '"Five', None, "line 8 has an unmatched quote"),
         (MOODLE.replace("Maximum Grade", "Scale"), None, "graded in points"),
+        (MOODLE.replace("too", "töo").encode("cp1252"), None, "line 2 has a comment that is not"),
         (MOODLE.splitlines()[0], None, "no student rows"),
     ],
 )

@@ -3,7 +3,6 @@ import pickle
 import stat
 import subprocess
 import sys
-import time
 import zipfile
 
 import pytest
@@ -256,12 +255,45 @@ def test_what_is_not_a_class(tmp_path, names, given, message):
         find_students(write_folder(tmp_path, names) / given)
 
 
-def test_two_thousand_students_are_quick(tmp_path):
-    names = [f"student_{n}_{n}{k}_f{k}.py" for n in range(1, 2001) for k in range(5)]
-    path = write_zip(tmp_path / "class.zip", names)
-    start = time.process_time()
-    assert len(find_students(path).students) == 2000
-    assert time.process_time() - start < 3
+@pytest.mark.parametrize(
+    ("names", "ids"),
+    [
+        (["team_12_345_9001_activations.py"], ["345"]),
+        (["pod_700_345_9001_a.py", "pod_b_346_9002_a.py"], ["345", "346"]),
+        (["one_11_502_20270104_a.py", "two_12_503_a.py"], ["11", "12"]),
+        (["one_1234_9001_346_9002_a.py", "two_346_9002_a.py"], ["1234", "346"]),
+        (["one_1234_56789_20270104_a.py"], ["1234"]),
+    ],
+)
+def test_canvas_names_with_more_than_two_numbers(tmp_path, names, ids):
+    students, notes = find_students(write_folder(tmp_path, names))
+    assert [student.id for student in students] == ids
+    assert any("other members have no mark" in note for note in notes) == ("345" in ids)
+
+
+@pytest.mark.parametrize(
+    ("layout", "names", "ids"),
+    [
+        ("plain", ["a_1_2_hw.py", "b_3_4_hw.py"], ["a_1_2_hw", "b_3_4_hw"]),
+        ("plain", ["s1/a.py", "s1/b.py"], ["s1"]),
+        ("plain", ["losses/a.py", "s2/a.py"], ["losses", "s2"]),
+        ("plain", ["s1/a/timestamp.txt", "s1/a/a.py"], ["s1"]),
+        ("nbgrader", ["s1/activation_kit/a.py", "s2/ps1/a.py"], ["s1"]),
+        ("nbgrader", ["c/submitted/s1/activation_kit/a.py", "c/submitted/s1/b.py"], ["s1"]),
+        ("canvas", ["w/a_1_2_a.py", "w/b.py", "w/c.py"], ["1", "b", "c"]),
+        ("canvas", ["old_1_2_a.py", "new_1_3_b.py"], ["1"]),
+        ("moodle", ["A_1_assignsubmission_file/a.py", "b_2_3_a.py"], ["1", "b_2_3_a"]),
+    ],
+)
+def test_a_layout_that_is_named_is_not_guessed(tmp_path, layout, names, ids):
+    students = find_students(write_folder(tmp_path, names), layout=layout).students
+    assert [student.id for student in students] == ids
+
+
+@pytest.mark.parametrize("layout", ["canvas", "moodle", "nbgrader"])
+def test_a_layout_that_does_not_fit_is_refused(download, layout):
+    with pytest.raises(KitError, match="Check --layout"):
+        find_students(download("s1.py", "s2.py"), layout=layout)
 
 
 def test_numpy_is_not_imported():

@@ -1,14 +1,17 @@
 """Looking through a class download in the same way whether it is a folder or a zip."""
 
+import io
 import os
 import stat
 import zipfile
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from grader.errors import KitError
-from grader.submissions.files import ZIP_ERRORS, Upload
+from grader.submissions.files import MAX_BYTES, ZIP_ERRORS, Upload
 from grader.text import printable
 
 Kind = Literal["file", "folder", "link"]
@@ -21,6 +24,7 @@ class Entry(NamedTuple):
     path: Path
     # Only in a zip: the members at or below this entry, each with its path from here.
     members: list[_Member] | None = None
+    archive: zipfile.ZipFile | None = None
 
     def children(self) -> list["Entry"]:
         """What a folder holds, less hidden files. A link is never looked into."""
@@ -29,6 +33,26 @@ class Entry(NamedTuple):
         found = self._on_disk() if self.members is None else self._in_zip(self.members)
         shown = (e for e in found if not e.name.startswith(".") and e.name != "__MACOSX")
         return sorted(shown, key=lambda entry: entry.name)
+
+    def child(self, name: str, kind: Kind) -> "Entry | None":
+        return next((e for e in self.children() if (e.name, e.kind) == (name, kind)), None)
+
+    def parent(self) -> "Entry | None":
+        is_on_disk = self.members is None
+        return Entry(self.path.parent.name, "folder", self.path.parent) if is_on_disk else None
+
+    def read(self, limit: int = MAX_BYTES) -> bytes:
+        """The start of a file."""
+        if self.members is None:
+            # Opening a pipe would wait for ever.
+            with self.path.open("rb") if self.path.is_file() else io.BytesIO() as stream:
+                return stream.read(limit)
+        assert self.archive
+        try:
+            with self.archive.open(self.members[0][1]) as member:
+                return member.read(limit)
+        except (*ZIP_ERRORS, RuntimeError) as error:
+            raise OSError(f"it is damaged in {printable(self.path.name)}") from error
 
     def uploads(self, name: str) -> list[Upload]:
         """This entry as `gather` takes it, under `name`. An empty name makes a folder the whole."""
@@ -56,14 +80,20 @@ class Entry(NamedTuple):
             if name:
                 kind: Kind = "folder" if slash else "link" if is_link else "file"
                 below[name, kind].append((rest, member))
-        return [Entry(name, kind, self.path, inside) for (name, kind), inside in below.items()]
+        return [Entry(*key, self.path, inside, self.archive) for key, inside in below.items()]
 
 
 def _kind(entry: os.DirEntry[str]) -> Kind:
     return "link" if entry.is_symlink() else "folder" if entry.is_dir() else "file"
 
 
-def open_download(path: Path) -> Entry:
+@contextmanager
+def open_download(path: Path) -> Iterator[Entry]:
+    with ExitStack() as stack:
+        yield _root(path, stack)
+
+
+def _root(path: Path, stack: ExitStack) -> Entry:
     shown = printable(str(path))
     try:
         if stat.S_ISDIR(path.stat().st_mode):
@@ -71,13 +101,13 @@ def open_download(path: Path) -> Entry:
             return Entry(path.resolve().name, "folder", path.resolve())
         if path.suffix.lower() != ".zip" and not (path.is_file() and zipfile.is_zipfile(path)):
             raise KitError(f"{shown} is not a folder or a zip. For one file, use `grade run`.")
-        with zipfile.ZipFile(path) as archive:
-            members = [
-                (member.filename.replace("\\", "/").removeprefix("./").lstrip("/"), member)
-                for member in archive.infolist()
-            ]
+        archive = stack.enter_context(zipfile.ZipFile(path))
     except OSError as error:
         raise KitError(f"Cannot read {shown}: {error.strerror}.") from error
     except ZIP_ERRORS as error:
         raise KitError(f"{shown} is not a readable zip file. Download it again.") from error
-    return Entry(path.stem, "folder", path.resolve(), members)
+    members = [
+        (member.filename.replace("\\", "/").removeprefix("./").lstrip("/"), member)
+        for member in archive.infolist()
+    ]
+    return Entry(path.stem, "folder", path.resolve(), members, archive)

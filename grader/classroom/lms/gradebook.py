@@ -1,29 +1,42 @@
-"""Filling marks into a copy of the instructor's own Canvas export or Moodle worksheet."""
+"""Making the file that takes marks into Canvas or Moodle from the instructor's own export."""
 
 import hashlib
+import html
 import re
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom.lms.intake import Student
-from grader.classroom.lms.sheet import Sheet
-from grader.classroom.lms.tables import Person, Table, read_table, squashed, words
+from grader.classroom.lms.intake import Student, groups_note
+from grader.classroom.lms.lateness import HandIn
+from grader.classroom.lms.matching import Match, Matcher
+from grader.classroom.lms.sheet import Row, Sheet
+from grader.classroom.lms.tables import NOT_ASSIGNED, Table, read_table
 from grader.course import Course
 from grader.errors import KitError
 from grader.text import listing, printable
 
-_DECIMAL = re.compile(r"\d+([.,])\d\d?")
-_MAXIMUM = re.compile(r"(?P<whole>\d+|\d{1,3}(?:\D\d{3})+)(?:[.,](?P<fraction>\d{1,5}))?")
+_NUMBER = re.compile(r"(?P<whole>\d+|\d{1,3}(?:\D\d{3})+)(?:(?P<mark>[.,])(?P<fraction>\d{1,5}))?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_HIDDEN_COLUMN = (
+    "Canvas shows N/A for everyone under '{}', as it does until anonymous grades are posted, and "
+    "it imports no marks there until then. Post the grades, then export and download again."
+)
+_STALE_WORKSHEET = (
+    "This worksheet was filled before. If you have uploaded marks or feedback since you downloaded "
+    "it, download a fresh worksheet and run again: Moodle skips rows that were graded since."
+)
+_TRANSLATED = (
+    "The worksheet is not in English, so lateness and drafts are not known and no comments are "
+    "filled in. For those, switch Moodle to English for the download and the upload."
+)
 
 
 class Mark(NamedTuple):
     student: Student
-    # Of full marks. None, for work that is not finally marked, leaves the cell as it was.
+    # Of full marks. None, for work that is not finally marked, changes nothing in the LMS.
     share: float | None
     comment: str = ""
 
@@ -43,70 +56,94 @@ class Filled(NamedTuple):
 
 class Gradebook:
     def __init__(self, sheet: Sheet, table: Table) -> None:
-        self._sheet, self._table = sheet, table
-        self.digest = hashlib.sha256(ascii(sheet.rows).encode()).hexdigest()
-        self.column = printable(table.header.cells[table.column])
         if not table.people:
             raise KitError("it has no student rows.")
+        self._sheet, self._table, self._match = sheet, table, Matcher(table).match
+        self.column = printable(table.header.cell(table.column))
+        self.digest = hashlib.sha256(ascii([row.cells for row in sheet.rows]).encode()).hexdigest()
+        self.canvas_names = {p.id: p.name for p in table.people if table.lms == "canvas"}
         self._maxima = {p.maximum: _maximum(p.maximum, self.column) for p in table.people}
-        self._decimal_mark = _decimal_mark(sheet, table)
-        self._by_id = self._index(lambda person: [person.id])
-        self._by_name = self._index(lambda person: person.names)
-        self._by_anything = self._index(lambda person: [person.id, *person.names, *person.aliases])
-        # Moodle drops punctuation from a group's name to make a folder name of it.
-        self._by_team = self._index(lambda person: map(squashed, person.teams))
+        # What a spreadsheet has made of the file is undone. Both systems always read "," and ".".
+        is_as_exported = sheet.delimiter in (",;" if table.lms == "canvas" else ",")
+        number = _NUMBER.fullmatch(table.people[0].maximum) if is_as_exported else None
+        self._delimiter = sheet.delimiter if is_as_exported else ","
+        self._decimal_mark = (number and number["mark"]) or "."
 
     def roll_call(self, students: Sequence[Student]) -> RollCall:
-        seen = {p.row.line for student in students for p in self._match(student)[0]}
-        absent = [p for p in self._table.people if p.row.line not in seen]
-        return RollCall(list(students), [printable(f"{p.names[0]} ({p.id})") for p in absent])
+        """The students with what the gradebook knows of them, and who is missing."""
+        matches = list(map(self._match, students))
+        seen = {person.row.line for match in matches for person in match.people}
+        absent = [p.label for p in self._table.people if p.row.line not in seen and p.is_expected]
+        return RollCall(list(map(_informed, students, matches)), absent)
 
     def fill(self, marks: Sequence[Mark], again: bool = False) -> Filled:
-        matches = [self._match(mark[0]) for mark in marks]
-        claims = Counter(p.row.line for people, sure in matches if sure for p in people)
-        values, problems = {}, []
-        for (student, share, *_), (people, sure) in zip(marks, matches, strict=True):
-            faults = []
-            if not sure:
-                lines = [str(person.row.line) for person in people]
-                faults.append(f"matches lines {listing(lines)}" if lines else "matches no row")
-            for person in people if sure else []:
-                line = person.row.line
+        """`again` says that an earlier run filled the same export."""
+        table = self._table
+        if all(person.closed == NOT_ASSIGNED for person in table.people):
+            return Filled(self._upload({}), 0, self.column, [_HIDDEN_COLUMN.format(self.column)])
+        matches = [self._match(mark.student) for mark in marks]
+        claims = Counter(p.row.line for match in matches if not match.doubt for p in match.people)
+        rows: dict[int, list[str]] = {}
+        problems, replaced, groups, commented = [], [], [], []
+        for (student, share, comment), match in zip(marks, matches, strict=True):
+            faults = [match.doubt] if match.doubt else []
+            for person in [] if match.doubt else match.people:
+                line, old = person.row.line, person.row.cell(table.column)
                 if claims[line] > 1:
                     faults.append(f"shares line {line} with another submission")
                 elif person.closed:
                     faults.append(f"{person.closed} (line {line})")
                 elif share is not None:
-                    values[line] = self._scaled(share, self._maxima[person.maximum])
+                    rows[line] = cells = self._cells(person.row)
+                    cells[table.column] = new = self._scaled(share, self._maxima[person.maximum])
+                    if old not in ("", "-") and _number(old) != _number(new):
+                        replaced.append(f"{person.label} from {printable(old)} to {new}")
+                    if comment and table.comments is not None:
+                        if not person.row.cell(table.comments):
+                            cells[table.comments] = _as_html(comment)
+                        elif person.row.cell(table.comments) != _as_html(comment):
+                            commented.append(person.label)
+                    if match.is_group and table.lms == "canvas":
+                        groups.append(f"{student.name} to {person.label}")
             if faults:
-                who = student.id if student.name == student.id else f"{student.name} ({student.id})"
-                problems.append(f"{printable(who)} {listing(faults)}; no mark was filled in there.")
-        content = self._sheet.with_column(self._table.column, values)
-        return Filled(content, len(values), self.column, problems)
+                problems.append(f"{student.label} {listing(faults)}; no mark was filled in there.")
+        if replaced:
+            problems.append(f"The upload changes marks under '{self.column}': {listing(replaced)}.")
+        if commented:
+            problems.append(f"The comment already in Moodle stays for {listing(commented)}.")
+        if groups:
+            problems.append(groups_note(groups))
+        if table.lms == "moodle" and (again or any(p.is_filled_offline for p in table.people)):
+            problems.append(_STALE_WORKSHEET)
+        if table.is_translated:
+            problems.append(_TRANSLATED)
+        return Filled(self._upload(rows), len(rows), self.column, problems)
 
-    def _match(self, student: Student) -> tuple[list[Person], bool]:
-        """The rows that fit, and whether they are the student's beyond doubt."""
-        if not student.lms:
-            people = self._by_anything.get(_key(student.id), [])
-        elif student.lms != self._table.lms:
-            people = self._by_name.get(_key(student.name), [])
-        elif team := self._by_team.get(_key(squashed(student.name))):
-            return team, True
-        else:
-            # A group's folder carries the group's number, which may also be some participant's.
-            people = [
-                person
-                for person in self._by_id.get(_key(student.id), [])
-                if not person.teams or set(words(student.name)) & set(words(" ".join(person.names)))
-            ]
-        return people, len(people) == 1
+    def _upload(self, filled: dict[int, list[str]]) -> bytes:
+        """Canvas imports every cell that differs, even a blank one, so it gets only our own."""
+        table = self._table
+        header = [cell.strip() for cell in table.header.cells]
+        if table.lms == "moodle":
+            rows = [header, *(filled.get(p.row.line) or self._cells(p.row) for p in table.people)]
+            return self._sheet.write(rows, self._delimiter)
+        maximum = self._scaled(1, self._maxima[table.people[0].maximum])
+        rows = [
+            ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", header[table.column]],
+            ["    Points Possible", "", "", "", "", maximum],
+        ]
+        for person in table.people:
+            if cells := filled.get(person.row.line):
+                rows.append([person.name, person.id, *person.enrolment, cells[table.column]])
+        return self._sheet.write(rows, self._delimiter)
 
-    def _index(self, labels: Callable[[Person], Iterable[str]]) -> dict[str, list[Person]]:
-        index = defaultdict(list)
-        for person in self._table.people:
-            for key in set(map(_key, labels(person))) - {""}:
-                index[key].append(person)
-        return index
+    def _cells(self, row: Row) -> list[str]:
+        """As many as the header has. A comment that differs by a space would be imported."""
+        table = self._table
+        cells = [row.cell(column) for column in range(len(table.header.cells))]
+        cells[table.column] = re.sub(r"[.,](?=\d\d?$)", self._decimal_mark, cells[table.column])
+        if table.comments is not None and table.comments < len(row.cells):
+            cells[table.comments] = row.cells[table.comments]
+        return cells
 
     def _scaled(self, share: float, maximum: Decimal) -> str:
         # With fewer places than the maximum has, full marks could be rounded to above it.
@@ -117,14 +154,12 @@ class Gradebook:
 def open_gradebook(path: Path, column: str | None, course: Course) -> Gradebook:
     """`column` is a Canvas assignment's title or id. Without it, the course's is looked for."""
     try:
-        content = path.read_bytes()
-        if b"\0" in content:
+        text = path.read_bytes().decode(errors="surrogateescape")
+        if "\0" in text:
             raise KitError("it is a workbook or UTF-16 text. Save it as CSV UTF-8.")
         for delimiter in ",;\t|":
-            sheet = Sheet(content, delimiter)
-            if table := read_table(sheet.rows, column, course):
-                if line := sheet.unclosed_quote_line:
-                    raise KitError(f"line {line} has an unmatched quote. Export it again.")
+            sheet = Sheet(text, delimiter)
+            if table := read_table(sheet, column, course):
                 return Gradebook(sheet, table)
         raise KitError(
             "it is neither a Canvas export (columns Student and ID) nor a Moodle grading "
@@ -136,25 +171,33 @@ def open_gradebook(path: Path, column: str | None, course: Course) -> Gradebook:
         raise KitError(f"{printable(str(path))}: {error}") from error
 
 
-def _key(label: str) -> str:
-    """Letter case does not count, and a file name may have "_" for a space or a comma."""
-    return re.sub(r"[\s_,]+", " ", unicodedata.normalize("NFC", label).casefold()).strip()
+def _informed(student: Student, match: Match) -> Student:
+    if match.doubt:
+        return student
+    name = match.people[0].name
+    if student.lms != "moodle" and not match.is_group and name and name.isprintable():
+        student = student._replace(name=printable(name))
+    # A group has one mark, so an extension for any of its members counts for all.
+    known = [person.hand_in for person in match.people if person.hand_in != HandIn()]
+    least = min(known, key=lambda h: (bool(h.late), h.days_late or 0), default=None)
+    return student.handed_in(least) if least else student
+
+
+def _as_html(comment: str) -> str:
+    """In ASCII, which is right in a file of any encoding, and not a spreadsheet's formula."""
+    lines = "<br>".join(html.escape(comment, quote=False).strip().splitlines())
+    return f"<p>{lines}</p>".encode("ascii", "xmlcharrefreplace").decode()
+
+
+def _number(text: str) -> Decimal | None:
+    match = _NUMBER.fullmatch(text)
+    return match and Decimal(re.sub(r"\D", "", match["whole"]) + "." + (match["fraction"] or "0"))
 
 
 def _maximum(text: str, column: str) -> Decimal:
     complaint = f"the maximum of '{column}' is '{printable(text)}'"
     if _THOUSANDS_OR_DECIMALS.fullmatch(text):
         raise KitError(f"{complaint}, which can be read in two ways. Write it with two decimals.")
-    match = _MAXIMUM.fullmatch(text)
-    if not match or not re.search("[1-9]", text):
+    if not (number := _number(text)):
         raise KitError(f"{complaint}, not a plain number above 0. Set its points in the LMS.")
-    return Decimal(re.sub(r"\D", "", match["whole"]) + "." + (match["fraction"] or "0"))
-
-
-def _decimal_mark(sheet: Sheet, table: Table) -> str:
-    """That of the maximum or else of any other number; failing both, the delimiter's usual."""
-    if match := re.search(r"([.,])\d+$", table.people[0].maximum):
-        return match[1]
-    cells = (cell for row in sheet.rows for cell in row.cells)
-    marks = (match[1] for cell in cells if (match := _DECIMAL.fullmatch(cell)))
-    return next(marks, "," if sheet.delimiter == ";" else ".")
+    return number

@@ -4,11 +4,15 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom.lms.entries import open_download
-from grader.classroom.lms.layouts import Lms, Part, find_parts
+from grader.classroom.lms.feedback import can_hold_feedback
+from grader.classroom.lms.file_names import Lms, Part
+from grader.classroom.lms.lateness import HandIn
+from grader.classroom.lms.layouts import Download
 from grader.course import Course
 from grader.errors import KitError
 from grader.submissions.files import Upload
@@ -23,6 +27,8 @@ _UNSAFE_STEM = re.compile(
     r'(?i)[<>:"/\\|?*]|^[. ]|[. ]$|^$|^(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)|~[0-9a-f]{12}$'
 )
 _MAX_STEM_BYTES = 200
+# For want of a gradebook, which would tell groups from people for certain.
+_GROUP_NAME = re.compile(r"(group|team|_)\d+$")
 
 
 class Student(NamedTuple):
@@ -30,16 +36,26 @@ class Student(NamedTuple):
     name: str
     file_stem: str
     uploads: tuple[Upload, ...]
-    # None if that is not known.
+    # This, `days_late` and `draft` are as in a HandIn.
     late: bool | None = None
     notes: tuple[str, ...] = ()
     # Why this student is not graded, if that is known without reading the files.
     problem: str = ""
     # Whose numbering `id` is in: a Moodle number must never be looked up among Canvas's.
     lms: Lms = ""
-    # Past the deadline and any extension. None if on time, or if only `late` is known.
     days_late: float | None = None
     draft: bool = False
+    # The file's name in feedback.zip. Empty if the LMS would not take one back.
+    feedback_name: str = ""
+
+    @property
+    def label(self) -> str:
+        """Names are not unique."""
+        shown = printable(self.id)
+        return shown if self.name == shown else f"{self.name} ({shown})"
+
+    def handed_in(self, hand_in: HandIn) -> "Student":
+        return self._replace(late=hand_in.late, days_late=hand_in.days_late, draft=hand_in.draft)
 
 
 class Roster(NamedTuple):
@@ -48,17 +64,22 @@ class Roster(NamedTuple):
 
 
 def find_students(
-    download: Path, course: Course, output: Path | None = None, layout: str | None = None
+    download: Path,
+    course: Course,
+    output: Path | None = None,
+    layout: str | None = None,
+    canvas_names: Mapping[str, str] | None = None,
 ) -> Roster:
-    """`output` is the results folder, which is no student even if it is inside the download."""
-    root = open_download(download)
+    """`output` is the results folder. `canvas_names` are a gradebook's, for doubtful file names."""
     notes: list[str] = []
-    try:
-        parts = find_parts(root, course, output and output.resolve(), notes, layout)
-        if not parts:
-            raise KitError(" ".join(["it holds no submissions.", *notes[-1:]]))
-    except KitError as error:
-        raise KitError(f"{printable(str(download))}: {error}") from error
+    output = output and output.resolve()
+    with open_download(download) as root:
+        try:
+            parts = Download(root, course, output, layout, canvas_names or {}, notes).parts()
+            if not parts:
+                raise KitError(" ".join(["it holds no submissions.", *notes[-1:]]))
+        except KitError as error:
+            raise KitError(f"{printable(str(download))}: {error}") from error
     parts_of: defaultdict[str, list[Part]] = defaultdict(list)
     for part in parts:
         # A file name need not be valid text, but an id is written to text files.
@@ -68,11 +89,21 @@ def find_students(
         _student(id, _file_stem(id, spellings[_folded(id)] > 1), parts_of[id], course)
         for id in sorted(parts_of, key=lambda id: (_folded(id), id))
     ]
+    groups = [s for s in students if s.lms == "canvas" and _GROUP_NAME.search(s.name)]
+    if groups and not canvas_names:
+        notes.append(groups_note([f"{s.name} to user {s.id}" for s in groups]))
     return Roster(students, notes)
 
 
+def groups_note(groups: list[str]) -> str:
+    return (
+        f"Canvas names one member of a group, so the work of a group is credited to that member: "
+        f"{listing(groups)}. The other members have no mark here."
+    )
+
+
 def _student(id: str, file_stem: str, parts: list[Part], course: Course) -> Student:
-    first, late = parts[0], any(part.late for part in parts) if parts[0].lms == "canvas" else None
+    first = parts[0]
     code = [part for part in parts if part.may_hold_code]
     problem = first.problem
     notes: list[str] = []
@@ -82,8 +113,12 @@ def _student(id: str, file_stem: str, parts: list[Part], course: Course) -> Stud
     elif first.lms == "canvas":
         parts = _newest_versions(parts, course, notes)
     uploads = () if problem else tuple(u for p in parts for u in p.entry.uploads(p.file))
-    name = printable(first.name)
-    return Student(id, name, file_stem, uploads, late, tuple(notes), problem, first.lms)
+    # The latest upload is sure to belong to the submission that Canvas holds now.
+    latest_first = sorted(parts, key=lambda part: -part.attachment)
+    back = next((p.feedback_name for p in latest_first if can_hold_feedback(p.feedback_name)), "")
+    student = Student(id, printable(first.name), file_stem, uploads, notes=tuple(notes))
+    student = student._replace(problem=problem, lms=first.lms, feedback_name=back)
+    return student.handed_in(max((part.hand_in for part in parts), key=lambda h: bool(h.late)))
 
 
 def _newest_versions(parts: list[Part], course: Course, notes: list[str]) -> list[Part]:

@@ -1,11 +1,11 @@
 """Finding the students, the mark column and its maximum in Canvas's and Moodle's CSV files."""
 
 import re
-import unicodedata
 from typing import NamedTuple
 
-from grader.classroom.lms.layouts import Lms
-from grader.classroom.lms.sheet import Row
+from grader.classroom.lms.file_names import Lms, squashed, words
+from grader.classroom.lms.lateness import HandIn, moodle_hand_in
+from grader.classroom.lms.sheet import Row, Sheet
 from grader.course import Course
 from grader.errors import KitError
 from grader.text import listing, printable
@@ -16,20 +16,35 @@ _PARTICIPANT = re.compile(r"(\D*)(\d+)")
 _NUMBERING = re.compile(r"\b(hw|homework|assignment|lab|ps|pset|problem set|week)? ?\d*\b")
 _ALIAS_HEADERS = {"sisuserid", "sisloginid", "integrationid", "idnumber", "username"}
 _ALIAS_HEADERS |= {"email", "emailaddress"}
-_CANVAS_CLOSED = {"ex": "is excused", "excused": "is excused", "n/a": "is not assigned this work"}
+NOT_ASSIGNED = "is not assigned this work"
+_CANVAS_CLOSED = {"ex": "is excused", "excused": "is excused", "n/a": NOT_ASSIGNED}
 _NO = {"no", "nein", "non", "nee", "não", "nej", "nei", "nie", "ne", "ei", "нет", "いいえ", "否"}
 
 
 class Person(NamedTuple):
     row: Row
     id: str
+    # Empty under blind marking.
+    name: str
+    # The ways to write it. Moodle's "Participant 12" comes last.
     names: list[str]
     # Logins, SIS ids and e-mail addresses.
     aliases: list[str]
     maximum: str
     # Why no mark may be written, as in "is excused".
     closed: str
-    teams: list[str]
+    # Whether work is due from this person.
+    is_expected: bool = True
+    # Canvas's SIS user id, login and section.
+    enrolment: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    hand_in: HandIn = HandIn()
+    # It has a mark that Moodle did not have at the download.
+    is_filled_offline: bool = False
+
+    @property
+    def label(self) -> str:
+        return printable(f"{self.name} ({self.id})" if self.name else self.names[-1])
 
 
 class Table(NamedTuple):
@@ -37,36 +52,32 @@ class Table(NamedTuple):
     header: Row
     column: int
     people: list[Person]
+    comments: int | None = None
+    is_translated: bool = False
 
 
-def words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", unicodedata.normalize("NFC", text).casefold())
-
-
-def squashed(text: str) -> str:
-    return "".join(words(text))
-
-
-def read_table(rows: list[Row], column: str | None, course: Course) -> Table | None:
+def read_table(sheet: Sheet, column: str | None, course: Course) -> Table | None:
     """None if these are neither system's rows. A title may stand above the header."""
-    for position, header in enumerate(rows[:20]):
+    for position, header in enumerate(sheet.rows[:20]):
         at = {squashed(cell): index for index, cell in reversed(list(enumerate(header.cells)))}
-        body = rows[position + 1 :]
+        body = sheet.rows[position + 1 :]
         if "id" in at and ("student" in at or at.keys() >= {"lastname", "firstname"}):
-            return _canvas(header, at, _aligned(header, body), column, course)
+            return _canvas(header, at, _aligned(sheet, header, body), column, course)
         if at.keys() >= {"identifier", "grade"}:
-            return _moodle(header, at, _aligned(header, body))
+            return _moodle(header, at, _aligned(sheet, header, body))
         if table := _translated_moodle(header, body):
-            _aligned(header, body)
+            _aligned(sheet, header, body)
             return table
     return None
 
 
-def _aligned(header: Row, body: list[Row]) -> list[Row]:
+def _aligned(sheet: Sheet, header: Row, body: list[Row]) -> list[Row]:
     """Refuse a row that a stray delimiter has shifted: its mark would land in another column."""
+    if line := sheet.bad_quote_line:
+        raise KitError(f"line {line} has an unmatched quote. Export it again.")
     width = max(len(header.cells), min((len(row.cells) for row in body), default=0))
     for row in body:
-        if len(row.cells) > width or any(row.cells[len(header.cells) :]):
+        if len(row.cells) > width or "".join(row.cells[len(header.cells) :]).strip():
             raise KitError(f"line {row.line} has more cells than the header. Export it again.")
     return body
 
@@ -89,13 +100,16 @@ def _canvas(
         closed = _CANVAS_CLOSED.get(row.cell(column).lower(), "")
         if row is not points and (id or words(name) or any(aliases)):
             names = [name, f"{first} {last}"]
-            people.append(Person(row, id, names, aliases, points.cell(column), closed, []))
+            is_expected = bool(id) and not closed and words(name) != ["student", "test"]
+            enrolment = tuple(row.cell(at.get(k)) for k in ("sisuserid", "sisloginid", "section"))
+            person = Person(row, id, name, names, aliases, points.cell(column), closed)
+            people.append(person._replace(is_expected=is_expected, enrolment=enrolment))
     return Table("canvas", header, column, people)
 
 
 def _canvas_column(header: Row, points: Row, wanted: str | None, course: Course) -> int:
     assignments = {}
-    for index, cell in enumerate(header.cells):
+    for index, cell in enumerate(map(str.strip, header.cells)):
         match, possible = _ASSIGNMENT.fullmatch(cell), points.cell(index)
         # Totals have "(read only)" for their points, and notes have neither points nor an id.
         if match and cell and (_NUMBER.fullmatch(possible) or (match[2] and not possible)):
@@ -114,8 +128,9 @@ def _canvas_column(header: Row, points: Row, wanted: str | None, course: Course)
         chosen = chosen or [i for i, (_, name, _) in assignments.items() if _topic(name) in ours]
     if len(chosen) != 1:
         choices = listing(f"'{printable(header.cells[i])}'" for i in chosen or assignments)
+        count = "more than one" if chosen else "no"
         raise KitError(
-            f"{'more than one' if chosen else 'no'} column matches '{printable(wanted or course.title)}'. "
+            f"{count} column matches '{printable(wanted or course.title)}'. "
             f"Give --column the title or id of one of {choices}."
         )
     return chosen[0]
@@ -129,24 +144,26 @@ def _topic(title: str) -> str:
 def _moodle(header: Row, at: dict[str, int], body: list[Row]) -> Table:
     if "maximumgrade" not in at:
         raise KitError("it has no 'Maximum Grade' column. The assignment must be graded in points.")
-
-    def cells(row: Row, *headers: str) -> list[str]:
-        return [row.cell(at[key]) for key in headers if key in at]
-
-    people = [
-        _participant(
+    people, comments = [], at.get("feedbackcomments")
+    for row in body:
+        cell = {key: row.cell(column) for key, column in at.items()}.get
+        if not _PARTICIPANT.fullmatch(identifier := cell("identifier", "")):
+            continue
+        if re.search("[\udc80-\udcff]", row.cell(comments)):
+            raise KitError(f"line {row.line} has a comment that is not UTF-8. Save as CSV UTF-8.")
+        person = _participant(
             row,
-            row.cell(at["identifier"]),
-            cells(row, "fullname"),
-            cells(row, *_ALIAS_HEADERS),
-            row.cell(at["maximumgrade"]),
-            cells(row, "gradecanbechanged"),
-            cells(row, "group"),
+            identifier,
+            cell("fullname", ""),
+            [cell(key, "") for key in _ALIAS_HEADERS],
+            cell("maximumgrade", ""),
+            [cell("gradecanbechanged", "")],
+            [cell("group", "")],
         )
-        for row in body
-        if _PARTICIPANT.fullmatch(row.cell(at["identifier"]))
-    ]
-    return Table("moodle", header, at["grade"], people)
+        is_filled = bool(cell("grade")) and cell("lastmodifiedgrade") == "-"
+        hand_in = moodle_hand_in(cell("status", ""))
+        people.append(person._replace(hand_in=hand_in, is_filled_offline=is_filled))
+    return Table("moodle", header, at["grade"], people, comments)
 
 
 def _translated_moodle(header: Row, body: list[Row]) -> Table | None:
@@ -170,25 +187,34 @@ def _translated_moodle(header: Row, body: list[Row]) -> Table | None:
     maximum = maxima[0]
     people = []
     for row in body:
-        identifier, name, *details = row.cells[: maximum - 1]
+        identifier, name, *details = map(row.cell, range(maximum - 1))
         emails = [cell for cell in details if "@" in cell]
         # A marking workflow puts one column between the maximum and "Grade can be changed".
-        changeable = row.cells[maximum + 1 : maximum + 3]
+        changeable = [row.cell(maximum + 1), row.cell(maximum + 2)]
         people.append(
-            _participant(row, identifier, [name], emails, row.cell(maximum), changeable, details)
+            _participant(row, identifier, name, emails, row.cell(maximum), changeable, details)
         )
-    return Table("moodle", header, maximum - 1, people)
+    return Table("moodle", header, maximum - 1, people, is_translated=True)
 
 
 def _participant(
     row: Row,
     identifier: str,
-    names: list[str],
+    name: str,
     aliases: list[str],
     maximum: str,
     changeable: list[str],
-    teams: list[str],
+    groups: list[str],
 ) -> Person:
     closed = "has a locked grade" if _NO.intersection(map(str.casefold, changeable)) else ""
     id = re.sub(r"^\D+", "", identifier)
-    return Person(row, id, [*names, identifier], aliases, maximum, closed, teams)
+    return Person(
+        row,
+        id,
+        name,
+        [name, identifier],
+        aliases,
+        maximum,
+        closed,
+        groups=tuple(filter(None, groups)),
+    )
