@@ -60,13 +60,54 @@ def run_autograder(root, **options):
     return json.loads((root / "autograder/results/results.json").read_text())
 
 
+def cause_of_failure(results):
+    """Gradescope asks for a score, at the top or on each test. The student must see it disowned."""
+    (test,) = results["tests"]
+    assert (test["name"], test["score"], test["status"]) == ("Not graded", 0, "failed")
+    assert test["visibility"] == "visible" and "not a mark" in test["output"]
+    assert "score" not in results and results["output"].startswith("Not graded.")
+    return test["output"]
+
+
+@pytest.mark.parametrize(
+    ("version", "chosen"),
+    [
+        ((3, 10, 12, "final", 0), "python3.12"),
+        ((3, 11, 0, "candidate", 1), "python3.12"),
+        ((3, 11, 2, "final", 0), "python3"),
+    ],
+)
+def test_gradescope_gets_a_released_python(tmp_path, version, chosen):
+    """Shell functions stand in for the image's programs. The script ends at making the venv."""
+    (tmp_path / "image.sh").write_text(
+        f"""
+        apt-get() {{ echo "apt-get $*"; }}
+        add-apt-repository() {{ echo "add-apt-repository $*"; }}
+        as_python() {{
+            [[ $2 == -m ]] && echo "venv by $1" && exit
+            [[ $3 == *version_info* ]] &&
+                "$REAL_PYTHON" -c "import sys; sys.version_info = {version}; $3"
+        }}
+        /usr/bin/python3() {{ as_python python3 "$@"; }}
+        /usr/bin/python3.12() {{ as_python python3.12 "$@"; }}
+        """
+    )
+    env = {
+        "BASH_ENV": str(tmp_path / "image.sh"),
+        "REAL_PYTHON": sys.executable,
+        "ACTIVATION_KIT_VENV": str(tmp_path / "venv"),
+    }
+    steps = run("bash", ROOT / "grader/authoring/templates/setup.sh", env=env).stdout
+    assert steps.endswith(f"install -y {chosen} {chosen}-venv libseccomp2\nvenv by {chosen}\n")
+    assert ("ppa:deadsnakes/ppa" in steps) == (chosen != "python3")
+
+
 def test_gradescope_always_gets_a_cause(autograder):
-    assert "did not start" in run_autograder(autograder)["output"]
+    assert "did not start" in cause_of_failure(run_autograder(autograder))
     packages = install(autograder / "autograder/source/kit", autograder / "venv")
     (packages / "libraries.pth").write_text(site.getsitepackages()[0])
     (autograder / "autograder/submission").mkdir()
-    results = run_autograder(autograder)
-    assert "score" not in results and "no .py or .ipynb file" in results["output"]
+    assert "no .py or .ipynb file" in cause_of_failure(run_autograder(autograder))
     solved(autograder / "autograder/submission/exercises")
     assert run_autograder(autograder)["score"] == 100
 

@@ -11,27 +11,36 @@ _OUTCOMES = {
     "error": "error",
     "pending": "skipped",
 }
+# Exercises are not timed, but some readers show NaN without this.
+_UNTIMED = {"time": "0"}
 
 
 def render(report: Report) -> str:
-    suites = Element("testsuites", _counts(report.exercises), name=report.title)
+    """Only what the schema of Jenkins's xUnit plugin allows."""
+    suites = Element("testsuites", _totals(report.exercises), name=report.title)
     for section in report.sections:
-        suite = SubElement(suites, "testsuite", _counts(section.exercises), name=section.id)
+        pending = sum(exercise.status == "pending" for exercise in section.exercises)
+        suite = SubElement(
+            suites, "testsuite", _totals(section.exercises), name=section.id, skipped=str(pending)
+        )
+        properties = SubElement(suite, "properties")
         for exercise in section.exercises:
-            case = SubElement(suite, "testcase", classname=section.id, name=exercise.id)
-            properties = SubElement(case, "properties")
             for name in ("score", "max_score"):
-                SubElement(properties, "property", name=name, value=str(getattr(exercise, name)))
+                value = str(getattr(exercise, name))
+                SubElement(properties, "property", name=f"{exercise.id}.{name}", value=value)
+            case = SubElement(suite, "testcase", _UNTIMED, classname=section.id, name=exercise.id)
             if outcome := _OUTCOMES.get(exercise.status):
-                detail = SubElement(case, outcome, message=exercise.message.partition("\n")[0])
+                summary = exercise.message.partition("\n")[0]
+                if exercise.status == "pending" and report.hidden_checks:
+                    summary = "Not marked yet: this waits for a marker."
+                detail = SubElement(case, outcome, message=summary)
                 detail.text = f"{exercise.location}\n{exercise.message}".strip()
     indent(suites)
     document: bytes = tostring(suites, encoding="us-ascii", xml_declaration=True)
     return document.decode() + "\n"
 
 
-def _counts(exercises: list[ExerciseResult]) -> dict[str, str]:
+def _totals(exercises: list[ExerciseResult]) -> dict[str, str]:
     outcomes = [_OUTCOMES.get(exercise.status) for exercise in exercises]
-    names = {"failures": "failure", "errors": "error", "skipped": "skipped"}
-    counts = {name: str(outcomes.count(outcome)) for name, outcome in names.items()}
-    return {"tests": str(len(outcomes))} | counts
+    counts = {f"{outcome}s": str(outcomes.count(outcome)) for outcome in ("failure", "error")}
+    return {"tests": str(len(outcomes))} | counts | _UNTIMED

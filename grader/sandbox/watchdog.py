@@ -19,21 +19,20 @@ class Watchdog(threading.Thread):
         self, process: Process, folder: str, call_seconds: float, seconds_left: float
     ) -> None:
         super().__init__(daemon=True)
-        self.seconds_left = seconds_left
+        # Both may be changed while it watches.
+        self.call_seconds, self.seconds_left = call_seconds, seconds_left
         self.waiting = False
         self.importing = False
         # Why the child was killed, as the end of a sentence; empty if it was not.
         self.verdict = ""
         self.timed_out = False
-        self._process, self._folder, self._call_seconds = process, folder, call_seconds
+        self._process, self._folder = process, folder
         self._call_spent = self._import_spent = 0.0
         self._finished = threading.Event()
         self.start()
 
-    def restart_clock(self, call_seconds: float | None = None) -> None:
-        """With `call_seconds`, that is the limit from now on."""
+    def restart_clock(self) -> None:
         self._call_spent = 0.0
-        self._call_seconds = call_seconds or self._call_seconds
 
     def finish(self) -> None:
         self._finished.set()
@@ -68,8 +67,8 @@ class Watchdog(threading.Thread):
         return ""
 
     def _over_time(self) -> str:
-        if self._call_spent > self._call_seconds:
-            return f"did not finish within {self._call_seconds:g} s"
+        if self._call_spent > self.call_seconds:
+            return f"did not finish within {self.call_seconds:g} s"
         if self._import_spent > limits.IMPORT_SECONDS:
             return f"spent more than {limits.IMPORT_SECONDS:g} s on imports"
         if self.seconds_left <= 0:

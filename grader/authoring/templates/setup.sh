@@ -5,12 +5,21 @@ umask 022
 source_folder="$(cd "$(dirname "$0")" && pwd)"
 venv="${ACTIVATION_KIT_VENV:-/opt/activation-kit}"
 
-# The system's Python, since student code may run as a user who cannot look into /root.
-python=python3
-/usr/bin/python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || python=python3.11
-if ! "/usr/bin/$python" -c 'import ensurepip, ctypes; ctypes.CDLL("libseccomp.so.2")'; then
+apt_install() {
     apt-get update
-    DEBIAN_FRONTEND=noninteractive apt-get install -y "$python" "$python-venv" libseccomp2
+    DEBIAN_FRONTEND=noninteractive apt-get install -y "$@"
+}
+
+# A system Python, since student code may run as a user who cannot look into /root.
+python=python3
+if ! /usr/bin/python3 -c 'import sys; v = sys.version_info; sys.exit(v < (3, 11) or v[3] != "final")'; then
+    # Ubuntu 22.04's own python3.11 is a release candidate.
+    python=python3.12
+    apt_install software-properties-common gnupg
+    add-apt-repository -y ppa:deadsnakes/ppa
+fi
+if ! "/usr/bin/$python" -c 'import ensurepip, ctypes; ctypes.CDLL("libseccomp.so.2")'; then
+    apt_install "$python" "$python-venv" libseccomp2
 fi
 
 "/usr/bin/$python" -m venv "$venv"
