@@ -1,44 +1,121 @@
 """Writing a release into a folder that may be in use, without replacing anyone's work."""
 
+import contextlib
 import hashlib
 import json
+import re
+import stat
 from pathlib import Path
 
 from grader.errors import KitError
-from grader.storage import write_whole
+from grader.storage import GROUP_ONLY, OWNER_ONLY, locked, write_whole
+from grader.submissions.notebook import grade_id
 
 _MANIFEST = ".release.json"
+_NBGRADER = "nbgrader"
+_WITH_KEYS = (f"{_NBGRADER}/", "gradescope.zip")
+_GROUP_SHARED = re.compile(rb"^c\.CourseDirectory\.groupshared *= *True", re.MULTILINE)
 
 
 def publish(folder: Path, files: dict[str, bytes]) -> list[str]:
     """Replace only what an earlier release wrote and nobody has edited. Return what was kept."""
-    earlier, kept = _read_manifest(folder / _MANIFEST), []
     folder.mkdir(parents=True, exist_ok=True)
-    for name in {*files, *earlier}:
-        path, content = folder / name, files.get(name)
-        if not path.resolve().is_relative_to(folder.resolve()):
-            kept.append(name)
-            continue
-        present = path.read_bytes() if path.exists() else None
-        if present == content:
-            continue
-        if present is not None and _checksum(present) != earlier.get(name):
-            kept.append(name)
-        elif content is None:
-            path.unlink()
-        else:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(path, content)
-    checksums = {name: _checksum(content) for name, content in files.items()}
-    write_whole(folder / _MANIFEST, json.dumps({"format": 1, "files": checksums}, indent=1))
+    with locked(folder / ".release.lock"):
+        _require_same_cells(folder, files)
+        ours = _read_manifest(folder / _MANIFEST)
+        changes, kept = _plan(folder, files, ours)
+        checksums = {name: _checksum(content) for name, content in files.items()}
+        # Should this run be stopped, the next one knows both the old files and the new as ours.
+        replaced = {name: _checksum(old) for name in changes if (old := _read(folder / name))}
+        _write_manifest(folder / _MANIFEST, checksums, replaced)
+        mode = GROUP_ONLY if _is_group_shared(folder / _NBGRADER) else OWNER_ONLY
+        _keep_private(folder, files, mode)
+        for name in changes:
+            if name in files:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                is_secret = name.startswith(_WITH_KEYS)
+                write_whole(folder / name, files[name], mode=mode if is_secret else None)
+            else:
+                (folder / name).unlink()
+        _write_manifest(folder / _MANIFEST, checksums, {})
     return sorted(kept)
 
 
-def _read_manifest(path: Path) -> dict[str, str]:
+def _plan(
+    folder: Path, files: dict[str, bytes], ours: set[tuple[str, str]]
+) -> tuple[list[str], list[str]]:
+    """The names to write or remove, and those to keep as they are."""
+    changes: list[str] = []
+    kept, inside = [], folder.resolve()
+    for name in {*files, *(name for name, _ in ours)}:
+        if not (folder / name).resolve().is_relative_to(inside):
+            kept.append(name)
+        elif (present := _read(folder / name)) != files.get(name):
+            is_ours = present is None or (name, _checksum(present)) in ours
+            (changes if is_ours else kept).append(name)
+    return changes, kept
+
+
+def _require_same_cells(folder: Path, files: dict[str, bytes]) -> None:
+    """Once work is graded, nbgrader answers a notebook with other cells by deleting its release."""
+    root = folder / _NBGRADER
+    if not any(root.glob("autograded/*/*")) and not any(root.glob("submitted/*/*")):
+        return
+    for name, content in files.items():
+        is_source = name.startswith(f"{_NBGRADER}/source/") and name.endswith(".ipynb")
+        if is_source and (present := _read(folder / name)):
+            (old_cells, old_variant), (cells, variant) = _outline(present), _outline(content)
+            if old_cells != cells or old_variant != variant:
+                raise KitError(
+                    f"{root} has submissions, and this release has other"
+                    f" {'cells' if variant == old_variant else 'keys'} than they answer. To leave"
+                    f" something out or change points, run: grade autograde {root} --course FILE."
+                    " For a new class, release into another folder."
+                )
+
+
+def _outline(content: bytes) -> tuple[set[str], str]:
+    notebook = json.loads(content)
+    variant = notebook["metadata"].get("activation_kit", {}).get("variant") or ""
+    return {grade_id(cell) for cell in notebook["cells"]}, variant
+
+
+def _is_group_shared(root: Path) -> bool:
+    marks = stat.S_ISGID | stat.S_IWGRP
+    has_marks = root.is_dir() and root.stat().st_mode & marks == marks
+    return has_marks or bool(_GROUP_SHARED.search(_read(root / "nbgrader_config.py") or b""))
+
+
+def _keep_private(folder: Path, files: dict[str, bytes], mode: int) -> None:
+    """The folder covers what nbgrader will write there: the gradebook, and students' work."""
+    secrets = [Path(name) for name in files if name.startswith(_WITH_KEYS)]
+    for inner in sorted({parent for name in secrets for parent in name.parents[:-1]}):
+        (folder / inner).mkdir(0o700, exist_ok=True)
+        _set_mode(folder / inner, 0o2770 if mode == GROUP_ONLY else 0o700)
+    for name in (*secrets, Path(_NBGRADER, "gradebook.db")):
+        _set_mode(folder / name, mode)
+
+
+def _set_mode(path: Path, mode: int) -> None:
+    with contextlib.suppress(FileNotFoundError, PermissionError):  # A colleague's own.
+        if not path.is_symlink():
+            path.chmod(mode)
+
+
+def _read(path: Path) -> bytes | None:
+    return path.read_bytes() if path.exists() else None
+
+
+def _read_manifest(path: Path) -> set[tuple[str, str]]:
     try:
-        return dict(json.loads(path.read_bytes())["files"]) if path.exists() else {}
-    except (ValueError, TypeError, KeyError) as error:
+        manifest = json.loads(_read(path) or '{"files": {}}')
+        return {*manifest["files"].items(), *manifest.get("replaced", {}).items()}
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise KitError(f"{path} is damaged. Delete it, or release into a new folder.") from error
+
+
+def _write_manifest(path: Path, files: dict[str, str], replaced: dict[str, str]) -> None:
+    write_whole(path, json.dumps({"format": 1, "files": files, "replaced": replaced}, indent=1))
 
 
 def _checksum(content: bytes) -> str:

@@ -1,1 +1,1 @@
-"""Grading for an nbgrader course. Only `course` imports nbgrader, which workers do without."""
+"""Grading for an nbgrader course. Workers use `staging`, and so need not import nbgrader."""

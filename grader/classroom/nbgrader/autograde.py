@@ -1,75 +1,119 @@
 """`grade autograde`: workers grade and stage, and this process records and publishes."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator
+from datetime import datetime
 from functools import partial
 
-from grader.classroom.marking import Marking
+from grader.classroom.marking import WorkerGrader
 from grader.classroom.nbgrader import staging
-from grader.classroom.nbgrader.course import NbgraderCourse
-from grader.classroom.nbgrader.graded_notebook import released
-from grader.classroom.nbgrader.staging import Marked, NotGraded
+from grader.classroom.nbgrader.course import Assignment
+from grader.classroom.nbgrader.gradebook import Total
+from grader.classroom.nbgrader.staging import Staged
+from grader.classroom.nbgrader.terms import Terms
 from grader.classroom.pool import Workers
-from grader.course import DEFAULT_LIMITS, Course
-from grader.errors import KitError, Unreadable
-from grader.text import printable
+from grader.errors import Unreadable
+from grader.text import listing, points, printable
 
 # How many students go into one transaction of the gradebook.
 _BATCH = 50
+_MOST_NAMES = 10
 
 
-def students_to_grade(nbgrader: NbgraderCourse, chosen: Sequence[str]) -> list[str]:
-    students = nbgrader.students()
-    if absent := sorted(set(chosen) - set(students)):
-        raise KitError(f"{printable(absent[0])} has no submission of {nbgrader.name}.")
-    if not students:
-        raise KitError(f"There are no submissions of {nbgrader.name}. Run `nbgrader collect`.")
-    return list(dict.fromkeys(chosen)) or students
+class Run:
+    def __init__(self, assignment: Assignment, terms: Terms, before: dict[str, Total]) -> None:
+        self._assignment, self._terms, self._before = assignment, terms, before
+        self._layout = assignment.layout()
+        self._timestamps: dict[str, datetime | None] = {}
+        self._flags: dict[str, list[str]] = {}
+        self._renamed: list[str] = []
+        self.ungraded: dict[str, str] = {}
 
-
-def course_to_apply(nbgrader: NbgraderCourse, given: Course) -> Course:
-    """The released notebook's. A course file can still change the time limits."""
-    course = released(nbgrader.layout().release).course
-    if not given.text:
-        return course
-    if given.points != course.points:
-        raise KitError(
-            "The course file's exercises or points are not those of the released notebook, by"
-            " which nbgrader marks. Leave out --course, or release the assignment with that file."
-        )
-    return replace(course, **{name: getattr(given, name) for name in DEFAULT_LIMITS})
-
-
-def autograde(
-    nbgrader: NbgraderCourse, students: list[str], marking: Marking, workers: Workers
-) -> Iterator[Marked | NotGraded]:
-    layout, timestamps = nbgrader.layout(), {}
-    for student in students:
-        try:
-            timestamps[student] = nbgrader.admit(student)
-        except Unreadable as error:
-            yield _with_warning(nbgrader, NotGraded(student, str(error)))
-    folders = [(student, nbgrader.path("submitted", student)) for student in timestamps]
-    staging.clear(layout.staging)
-    layout.staging.mkdir(parents=True)
-    batch: list[Marked] = []
-    try:
-        done = workers.each(partial(staging.stage, layout, marking), folders)
-        for count, each in enumerate(done, start=1):
-            if isinstance(each, Marked):
-                batch.append(each)
-            if len(batch) == _BATCH or count == len(folders):
-                # First, since nbgrader takes a folder in autograded/ to mean recorded marks.
-                nbgrader.record(batch, timestamps)
-                for marked in batch:
-                    staging.publish(marked, nbgrader.path("autograded", marked.student))
-                batch = []
-            yield each if isinstance(each, Marked) else _with_warning(nbgrader, each)
-    finally:
+    def grade(self, students: list[str], workers: Workers, unconfined: bool) -> Iterator[Staged]:
+        assignment, layout = self._assignment, self._layout
+        batch: list[Staged] = []
+        for student in students:
+            if not assignment.may_record(student):
+                self.ungraded[student] = (
+                    "The gradebook lacks this student, and create_student is off."
+                )
+                continue
+            assignment.run_hook("pre", student)
+            try:
+                self._timestamps[student] = assignment.timestamp(student)
+            except Unreadable as error:
+                batch.append(Staged(student, str(error)))
+        folders = [(student, assignment.path("submitted", student)) for student in self._timestamps]
+        grader = WorkerGrader(self._terms.course, self._terms.seed, unconfined)
         staging.clear(layout.staging)
+        staging.make_folder(layout.staging, layout.folder_mode)
+        try:
+            for each in workers.each(partial(staging.stage, layout, grader), folders):
+                batch.append(each)
+                if len(batch) >= _BATCH:
+                    self._store(batch)
+                    batch = []
+                yield each
+            self._store(batch)
+        finally:
+            staging.clear(layout.staging)
+
+    def _store(self, batch: list[Staged]) -> None:
+        assignment, gradebook = self._assignment, self._assignment.gradebook
+        marks = {each.student: each.marks for each in batch}
+        gradebook.record(marks, self._timestamps)
+        gradebook.penalise(self._terms.late_policy, marks)
+        for each in batch:
+            assignment.withdraw_feedback(each.student)
+        # First, since nbgrader takes a folder in autograded/ to mean recorded marks.
+        gradebook.commit()
+        for student, result, folder in batch:
+            destination = assignment.path("autograded", student)
+            if isinstance(result, str):
+                stands = " The earlier marks still stand." if destination.exists() else ""
+                self.ungraded[student] = result + stands
+            elif folder:
+                self._flags[student] = result.flags
+                staging.publish(folder, destination, self._layout.folder_mode)
+                if assignment.forward_feedback(student):
+                    self._renamed.append(student)
+                assignment.run_hook("post", student)
+
+    def account(self) -> tuple[list[str], list[float]]:
+        """What the instructor is told, and the final mark of each student who was graded."""
+        totals = self._assignment.gradebook.totals()
+        lines = [
+            f"Check: {printable(student)}: {printable(flag, 1_000)}"
+            for student, flags in sorted(self._flags.items())
+            for flag in flags
+        ]
+        for student, old in sorted(self._before.items()):
+            change = round(totals[student].final - old.final, 2)
+            if change and old.is_graded:
+                lines.append(
+                    f"Changed: {printable(student)}: {points(old.final)} ->"
+                    f" {points(totals[student].final)} ({'+' * (change > 0)}{points(change)})"
+                )
+        graded = sorted(self._flags)
+        for students, remark in (
+            ([s for s in graded if totals[s].penalty], "Penalised for lateness"),
+            ([s for s in graded if totals[s].for_review], "Needs manual grading in formgrader"),
+            (
+                sorted(set(totals).difference(self._assignment.all_students())),
+                "Has marks in the gradebook, but no submission any more",
+            ),
+            (self._assignment.gradebook.outdated(), "Not yet regraded since the course changed"),
+            (
+                sorted(self._renamed),
+                "Renamed the notebook, so run this again after marking by hand, or the feedback"
+                " will not show it",
+            ),
+        ):
+            if students:
+                lines.append(f"{remark}: {some_of(students)}.")
+        return lines, [totals[student].final for student in graded]
 
 
-def _with_warning(nbgrader: NbgraderCourse, ungraded: NotGraded) -> NotGraded:
-    if not nbgrader.path("autograded", ungraded.student).exists():
-        return ungraded
-    return ungraded._replace(cause=f"{ungraded.cause} The earlier marks still stand.")
+def some_of(students: list[str]) -> str:
+    names = [printable(student) for student in students[:_MOST_NAMES]]
+    rest = len(students) - len(names)
+    return listing([*names, f"{rest} more"] if rest else names)

@@ -1,4 +1,4 @@
-"""An nbgrader course, through nbgrader's own configuration and models."""
+"""The kit's assignment in an nbgrader course: its configuration, folders and students."""
 
 import contextlib
 import glob
@@ -7,181 +7,75 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
 from nbgrader import api
-from nbgrader.apps.baseapp import NbGrader
-from nbgrader.converters import Autograde
-from nbgrader.coursedir import CourseDirectory
+from nbgrader.apps import AutogradeApp
+from nbgrader.converters import Autograde, GenerateFeedback
+from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import find_all_files, parse_utc
-from sqlalchemy import insert, select, update
+from sqlalchemy import make_url
 from sqlalchemy.exc import SQLAlchemyError
 
-from grader.classroom.nbgrader.graded_notebook import checked_exercise
-from grader.classroom.nbgrader.staging import Layout, Marked
+from grader.classroom.nbgrader import staging
+from grader.classroom.nbgrader.gradebook import (
+    Gradebook,
+    LatePolicy,
+    is_kit_notebook,
+    percentage_policy,
+)
+from grader.classroom.nbgrader.released import Released
+from grader.course import Course
 from grader.errors import GraderFault, KitError, Unreadable
+from grader.storage import GROUP_ONLY, OWNER_ONLY, locked
 from grader.text import listing, printable
 
-_NO_RESPONSE = "No response."
-
-
-def is_kit_notebook(notebook: Any) -> bool:
-    return any(checked_exercise(cell.source or "") for cell in notebook.source_cells)
+_KNOWN_STEPS = ("nbgrader.", "nbconvert.", "grader.")
 
 
 @contextlib.contextmanager
-def open_course(root: Path, assignment: str | None) -> Iterator["NbgraderCourse"]:
-    app = NbGrader(log_level=logging.ERROR)
-    # nbgrader finds its configuration, and a course's plugins, in the working folder.
-    sys.path.append(str(root))
+def open_assignment(root: Path, name: str | None) -> Iterator["Assignment"]:
+    """Configured as `nbgrader autograde` would be, if it were started in `root`."""
+    app = AutogradeApp(log_level=logging.ERROR, raise_config_file_errors=True)
+    # A course's plugins are found in its folder, but must not hide anything of the grader's.
+    app.init_syspath = lambda: sys.path.append(str(root))
+    app.migrate_config = lambda: None
     with contextlib.chdir(root):
-        app.load_config_file()
-        coursedir = CourseDirectory(parent=app)
-        url = coursedir.db_url
-        if url.startswith("sqlite:///") and not Path(url.removeprefix("sqlite:///")).is_file():
+        try:
+            app.initialize([])
+            converter = Autograde(coursedir=app.coursedir, parent=app)
+        except Exception as error:
+            cause = printable(f"{type(error).__name__}: {error}")
+            raise KitError(f"nbgrader's configuration has a mistake ({cause}).") from error
+    coursedir = app.coursedir
+    with contextlib.chdir(coursedir.root):
+        if (file := _database_file(coursedir)) and not file.is_file():
             raise KitError(f"{root} has no gradebook. Run `nbgrader generate_assignment` there.")
         try:
-            with api.Gradebook(url, coursedir.course_id) as gradebook:
-                yield NbgraderCourse(app, coursedir, gradebook, assignment)
+            with (
+                locked(Path(coursedir.root, ".grade.lock")),
+                api.Gradebook(coursedir.db_url, coursedir.course_id) as gradebook,
+            ):
+                with contextlib.suppress(PermissionError):
+                    Path(".grade.lock").chmod(GROUP_ONLY if coursedir.groupshared else OWNER_ONLY)
+                notebook = _find_notebook(gradebook, name or coursedir.assignment_id)
+                _require_same_as_nbgrader(converter, notebook)
+                yield Assignment(converter, gradebook.db, notebook)
         except SQLAlchemyError as error:
             cause = printable(str(getattr(error, "orig", error)))
             raise GraderFault(f"The gradebook could not be used ({cause}). It is whole.") from error
 
 
-class NbgraderCourse:
-    def __init__(self, app: Any, coursedir: Any, gradebook: Any, assignment: str | None) -> None:
-        self._coursedir, self._db = coursedir, gradebook.db
-        self._settings = Autograde(coursedir=coursedir, parent=app)
-        self._late_policy = AssignLatePenalties(parent=app)
-        self._late_policy.init_plugin()
-        self._assignment = _find_assignment(gradebook, assignment)
-        (self._notebook,) = self._assignment.notebooks
-        self.name: str = self._assignment.name
-
-    def path(self, step: str, student: str = ".") -> Path:
-        folder = getattr(self._coursedir, f"{step}_directory")
-        return Path(self._coursedir.format_path(folder, student, self.name))
-
-    def layout(self) -> Layout:
-        source, ignored = self.path("source"), [*self._coursedir.ignore, "*.ipynb"]
-        own = self._settings.exclude_overwriting.get(self.name, [])
-        files = [Path(name).relative_to(source) for name in find_all_files(str(source), ignored)]
-        tasks = {cell.name for cell in self._notebook.task_cells}
-        return Layout(
-            release=self.path("release") / f"{self._notebook.name}.ipynb",
-            staging=Path(self._coursedir.root, self._coursedir.autograded_directory, ".partial"),
-            source_files={name: source / name for name in files if str(name) not in own},
-            ignored=ignored,
-            task_texts={c.name: c.source for c in self._notebook.source_cells if c.name in tasks},
-            mode=int(str(self._settings.permissions), 8),
-            is_group_shared=self._coursedir.groupshared,
-        )
-
-    def students(self) -> list[str]:
-        before, after = str(self.path("submitted", "\0")).split("\0")
-        pattern = re.compile(f"{re.escape(before)}(.+){re.escape(after)}", re.DOTALL)
-        found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
-        names = {match[1] for path in found if (match := pattern.fullmatch(path))}
-        return sorted(names.difference(self._coursedir.student_id_exclude.split(",")))
-
-    def admit(self, student: str) -> datetime | None:
-        """When the student submitted. Raises if the course's rules keep them from being graded."""
-        if not self._settings.create_student and not self._db.get(api.Student, student):
-            raise Unreadable("The gradebook has no such student, and create_student is off.")
-        stamp = self.path("submitted", student) / "timestamp.txt"
-        try:
-            text = stamp.read_text(encoding="utf-8")[:100].strip() if stamp.is_file() else ""
-            return parse_utc(text) if text else None
-        except (ValueError, OverflowError) as error:
-            raise Unreadable("Its timestamp.txt holds no date.") from error
-
-    def record(self, batch: Sequence[Marked], timestamps: dict[str, datetime | None]) -> None:
-        """One transaction. Only the automatic columns are written, so a marker's work survives."""
-        notebooks = self._submitted_notebooks([marked.student for marked in batch])
-        resubmitted = set()
-        for student, notebook in notebooks.items():
-            if timestamps[student] and notebook.assignment.timestamp != timestamps[student]:
-                notebook.assignment.timestamp = timestamps[student]
-                resubmitted.add(student)
-        self._db.flush()
-        marked_by_notebook = {notebooks[marked.student].id: marked for marked in batch}
-        self._write_grades(marked_by_notebook, resubmitted)
-        self._write_comments(marked_by_notebook)
-        for student, notebook in notebooks.items():
-            notebook.late_submission_penalty = self._penalty(student, notebook)
-        self._db.commit()
-
-    def _submitted_notebooks(self, students: list[str]) -> dict[str, Any]:
-        known = set(self._db.scalars(select(api.Student.id).where(api.Student.id.in_(students))))
-        self._db.add_all(api.Student(id=student) for student in students if student not in known)
-        query = select(api.SubmittedAssignment).where(
-            api.SubmittedAssignment.assignment_id == self._assignment.id,
-            api.SubmittedAssignment.student_id.in_(students),
-        )
-        submissions = {row.student_id: row for row in self._db.scalars(query)}
-        notebooks = {student: row.notebooks[:1] for student, row in submissions.items()}
-        for student in students:
-            if not notebooks.get(student):
-                submission = submissions.get(student) or api.SubmittedAssignment(
-                    assignment=self._assignment, student_id=student
-                )
-                notebook = api.SubmittedNotebook(notebook=self._notebook, assignment=submission)
-                self._db.add(notebook)
-                notebooks[student] = [notebook]
-        return {student: notebook for student, (notebook,) in notebooks.items()}
-
-    def _write_grades(self, batch: dict[str, Marked], resubmitted: set[str]) -> None:
-        cells = [*self._notebook.grade_cells, *self._notebook.task_cells]
-        grade = api.Grade
-        rows = self._rows(grade, batch, grade.auto_score, grade.manual_score)
-        new, changed = [], []
-        for notebook, marked in batch.items():
-            for cell, name in ((cell.id, cell.name) for cell in cells):
-                row, score = rows.get((notebook, cell)), marked.scores.get(name)
-                # As in nbgrader, a manual mark is flagged for review; but only if its basis moved.
-                is_flagged = score is None or (row is not None and row.manual_score is not None)
-                values = {"auto_score": score, "needs_manual_grade": is_flagged}
-                if row is None:
-                    new.append(values | {"notebook_id": notebook, "cell_id": cell})
-                elif row.auto_score != score or marked.student in resubmitted:
-                    changed.append(values | {"id": row.id})
-        self._write(grade, new, changed)
-
-    def _write_comments(self, batch: dict[str, Marked]) -> None:
-        cells = [*self._notebook.solution_cells, *self._notebook.task_cells]
-        rows = self._rows(api.Comment, batch, api.Comment.auto_comment)
-        new, changed = [], []
-        for notebook, marked in batch.items():
-            for cell, name in ((cell.id, cell.name) for cell in cells):
-                values = {"auto_comment": _NO_RESPONSE if name in marked.unanswered else None}
-                if (row := rows.get((notebook, cell))) is None:
-                    new.append(values | {"notebook_id": notebook, "cell_id": cell})
-                elif row.auto_comment != values["auto_comment"]:
-                    changed.append(values | {"id": row.id})
-        self._write(api.Comment, new, changed)
-
-    def _rows(self, model: Any, notebooks: Any, *columns: Any) -> dict[tuple[str, str], Any]:
-        query = select(model.id, model.notebook_id, model.cell_id, *columns)
-        found = self._db.execute(query.where(model.notebook_id.in_(list(notebooks))))
-        return {(row.notebook_id, row.cell_id): row for row in found}
-
-    def _write(self, model: Any, new: list[Any], changed: list[Any]) -> None:
-        for statement, rows in ((insert(model), new), (update(model), changed)):
-            if rows:
-                self._db.execute(statement, rows, execution_options={"render_nulls": True})
-
-    def _penalty(self, student: str, notebook: Any) -> float | None:
-        if not (seconds_late := notebook.assignment.total_seconds_late):
-            return None
-        self._db.expire(notebook, ["score"])
-        policy = self._late_policy.plugin_inst
-        penalty = policy.late_submission_penalty(student, notebook.score, seconds_late)
-        return None if penalty is None else min(max(penalty, 0), notebook.score)
+def _database_file(coursedir: Any) -> Path | None:
+    url = make_url(coursedir.db_url)
+    is_file = url.get_backend_name() == "sqlite" and url.database
+    return Path(str(url.database).removeprefix("file:")) if is_file else None
 
 
-def _find_assignment(gradebook: Any, name: str | None) -> Any:
+def _find_notebook(gradebook: Any, name: str) -> Any:
     ours = {a.name: a for a in gradebook.assignments if any(map(is_kit_notebook, a.notebooks))}
     if not ours:
         raise KitError("The gradebook lacks this assignment. Run `nbgrader generate_assignment`.")
@@ -190,4 +84,149 @@ def _find_assignment(gradebook: Any, name: str | None) -> Any:
     assignment = ours[name or next(iter(ours))]
     if len(assignment.notebooks) > 1:
         raise KitError(f"{assignment.name} has other notebooks too. Use `nbgrader autograde`.")
-    return assignment
+    return assignment.notebooks[0]
+
+
+def _require_same_as_nbgrader(converter: Any, notebook: Any) -> None:
+    if not fnmatchcase(notebook.name, converter.coursedir.notebook_id):
+        raise KitError(f"CourseDirectory.notebook_id leaves out {notebook.name}.")
+    for step in (*converter.sanitize_preprocessors, *converter.autograde_preprocessors):
+        kind = step if isinstance(step, type) else type(step)
+        name = step if isinstance(step, str) else f"{kind.__module__}.{kind.__name__}"
+        if not name.startswith(_KNOWN_STEPS):
+            raise KitError(
+                f"The configuration's preprocessor {printable(name)} would not be run."
+                " Use `nbgrader autograde`, which runs it."
+            )
+
+
+def feedback_name(coursedir: Any, student: str, assignment: str, notebook: str) -> str:
+    """fetch_feedback looks a page up by the name under which the notebook was submitted."""
+    folder = Path(coursedir.format_path(coursedir.submitted_directory, student, assignment))
+    names = sorted(p.stem for p in folder.glob("*.ipynb") if not p.name.startswith("."))
+    return notebook if notebook in names or not names else names[0]
+
+
+class Assignment:
+    def __init__(self, converter: Any, db: Any, notebook: Any) -> None:
+        self._converter, self._coursedir = converter, converter.coursedir
+        self.name: str = notebook.assignment.name
+        self.notebook: str = notebook.name
+        self.root = Path(self._coursedir.root)
+        self.private_mode = GROUP_ONLY if self._coursedir.groupshared else OWNER_ONLY
+        self.folder_mode = 0o2770 if self._coursedir.groupshared else 0o700
+        self.gradebook = Gradebook(db, notebook)
+        texts = {c.name: c.source for c in notebook.source_cells if c.name != "kit"}
+        self.released = Released(self.path("release") / f"{notebook.name}.ipynb", texts)
+
+    def path(self, step: str, student: str = ".") -> Path:
+        folder = getattr(self._coursedir, f"{step}_directory")
+        return Path(self._coursedir.format_path(folder, student, self.name))
+
+    def layout(self) -> staging.Layout:
+        source, ignored = self.path("source"), [*self._coursedir.ignore, "*.ipynb"]
+        own = self._converter.exclude_overwriting.get(self.name, [])
+        files = [Path(name).relative_to(source) for name in find_all_files(str(source), ignored)]
+        return staging.Layout(
+            released=self.released,
+            staging=self.root / self._coursedir.autograded_directory / ".partial",
+            source_files={name: source / name for name in files if str(name) not in own},
+            ignored=ignored,
+            file_mode=int(str(self._converter.permissions), 8),
+            folder_mode=self.folder_mode,
+        )
+
+    def keep_private(self, *others: Path) -> None:
+        """By their folders, since a page keeps its own mode when it is released to the student."""
+        steps = ("source", "solution", "submitted", "autograded", "feedback")
+        folders = [self.root / getattr(self._coursedir, f"{step}_directory") for step in steps]
+        for made_later in folders[-2:]:
+            made_later.mkdir(parents=True, exist_ok=True)
+        for path in (*folders, *others, self.path("source"), _database_file(self._coursedir)):
+            # Only its owner can, and a colleague's run has done so.
+            with contextlib.suppress(FileNotFoundError, PermissionError):
+                if path:
+                    path.chmod(self.folder_mode if path.is_dir() else self.private_mode)
+
+    def all_students(self) -> list[str]:
+        before, after = str(self.path("submitted", "\0")).split("\0")
+        pattern = re.compile(f"{re.escape(before)}(.+){re.escape(after)}", re.DOTALL)
+        found = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
+        return sorted({match[1] for path in found if (match := pattern.fullmatch(path))})
+
+    def students(self, chosen: Sequence[str]) -> list[str]:
+        """As on nbgrader's command line, those chosen take the place of `student_id`."""
+        excluded = self._coursedir.student_id_exclude.split(",")
+        students = [student for student in self.all_students() if student not in excluded]
+        if absent := sorted(set(chosen) - set(students)):
+            raise KitError(f"{printable(absent[0])} has no submission of {self.name} to grade.")
+        if not students:
+            raise KitError(f"There are no submissions of {self.name}. Run `nbgrader collect`.")
+        pattern = self._coursedir.student_id
+        if students := list(dict.fromkeys(chosen)) or [
+            s for s in students if fnmatchcase(s, pattern)
+        ]:
+            return students
+        raise KitError(f"No submission matches CourseDirectory.student_id, {printable(pattern)}.")
+
+    def may_record(self, student: str) -> bool:
+        return bool(self._converter.create_student or self.gradebook.has_student(student))
+
+    def timestamp(self, student: str) -> datetime | None:
+        stamp = self.path("submitted", student) / "timestamp.txt"
+        try:
+            text = stamp.read_text(encoding="utf-8-sig")[:100].strip() if stamp.is_file() else ""
+            return parse_utc(text) if text else None
+        except (ValueError, OverflowError) as error:
+            raise Unreadable("Its timestamp.txt holds no date.") from error
+
+    def late_policy(self, course: Course) -> LatePolicy:
+        step = AssignLatePenalties(parent=self._converter)
+        step.init_plugin()
+        plugin = step.plugin_inst
+        if not course.late:
+            return plugin.late_submission_penalty  # type: ignore[no-any-return]
+        if type(plugin) is not LateSubmissionPlugin or plugin.penalty_method != "none":
+            raise KitError(
+                "The course has [late], and nbgrader's configuration has a late penalty too."
+                " Remove one of them."
+            )
+        return percentage_policy(course.late)
+
+    def run_hook(self, when: str, student: str) -> None:
+        converter = self._converter
+        if getattr(converter, f"{when}_convert_hook"):
+            self._coursedir.assignment_id = self.name
+            converter.notebooks = [str(self.path("submitted", student) / self.released.name)]
+            getattr(converter, f"run_{when}_convert_hook")()
+
+    def withdraw_feedback(self, student: str) -> None:
+        """What was generated from the earlier marks. A file that a person put there stays."""
+        folder, source = self.path("feedback", student), self.path("autograded", student)
+        if not folder.is_dir():
+            return
+        pages = {f"{name}.html" for name in (self.notebook, self._feedback_name(student))}
+        for page in pages:
+            (folder / page).unlink(missing_ok=True)
+        if all((source / path.relative_to(folder)).exists() for path in folder.rglob("*")):
+            staging.clear(folder)
+
+    def _feedback_name(self, student: str) -> str:
+        return feedback_name(self._coursedir, student, self.name, self.notebook)
+
+    def forward_feedback(self, student: str) -> bool:
+        """For a renamed notebook, where our exporter is not configured to do it: generate_feedback
+        copies any page that is beside the autograded notebook. Return whether one was put there."""
+        if (name := self._feedback_name(student)) == self.notebook:
+            return False
+        converter = GenerateFeedback(coursedir=self._coursedir, parent=self._converter.parent)
+        if converter.exporter_class.__module__.startswith("grader."):
+            return False
+        notebook = self.path("autograded", student) / self.released.name
+        exporter = converter.exporter_class(parent=converter, config=converter.config)
+        for step in converter.preprocessors:
+            exporter.register_preprocessor(step)
+        resources = converter.init_single_notebook_resources(str(notebook))
+        page, _ = exporter.from_filename(str(notebook), resources=resources)
+        notebook.with_name(f"{name}.html").write_text(page, encoding="utf-8")
+        return True

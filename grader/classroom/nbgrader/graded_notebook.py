@@ -1,138 +1,210 @@
 """The notebook that nbgrader shows for a submission: the released one, with the student's work and
 the checks' outputs put in. So no deleted, doubled or edited cell can cost or earn anything."""
 
-import json
+import hashlib
+import html
 import re
-from dataclasses import replace
-from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from click import unstyle
 
-from grader.course import DEFAULT_LIMITS, Course, parse_course
-from grader.errors import KitError
+from grader.classroom.nbgrader.released import Cell, Released, carries_grader, has_flag
+from grader.course import Course
 from grader.reports import terminal
-from grader.reports.markdown import verbatim
-from grader.results import Report
+from grader.results import ExerciseResult, Report
 from grader.submissions.notebook import grade_id, without_kit_lines
 from grader.submissions.reader import Submission
+from grader.text import points
 
-Cell = dict[str, Any]
-_CHECK_CALL = re.compile(r'^from grader\.notebook import check\ncheck\("(\w+)"', re.MULTILINE)
-_LIMIT = re.compile(rf"({'|'.join(DEFAULT_LIMITS)})=([\d.]+)")
-
-
-def checked_exercise(source: str) -> str:
-    """The exercise that a cell is the kit's check of, if it is one."""
-    call = _CHECK_CALL.search(source)
-    return call[1] if call else ""
+_LEFT_OUT = "This exercise was left out after the release, and does not count."
+_MISPLACED = "(No answer was found in this cell. It may be among the student's cells nearby.)"
+_PROSE_STYLE = (
+    "white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere;"
+    " font: inherit; margin: 0; padding: 0; background: none"
+)
 
 
-class Graded(NamedTuple):
-    notebook: dict[str, Any]
-    # By grade id. None where a person has to mark the cell.
+class Marks(NamedTuple):
+    """What the gradebook takes, by grade id."""
+
+    # None where a person has to mark the cell.
     scores: dict[str, float | None]
-    # The answer cells that are as they were released.
     unanswered: set[str]
+    # The cells that a person has to look at, each with a digest of what there is to see.
+    for_review: dict[str, str]
+    flags: list[str]
 
 
-class Released:
-    """The notebook in a course's release/ folder."""
+class _Written(NamedTuple):
+    """A cell of the student's that is not as it was released."""
 
-    def __init__(self, path: Path) -> None:
-        if not path.is_file():
-            raise KitError(f"{path} does not exist. Run `nbgrader generate_assignment` first.")
-        self._notebook = json.loads(path.read_bytes())
-        self._cells = [c | {"source": "".join(c["source"])} for c in self._notebook["cells"]]
-        self._points: dict[str, float] = {}
-        self._limits: dict[str, Any] = {}
-        for cell in self._cells:
-            if _flag(cell, "grade") and not _flag(cell, "solution"):
-                if not (name := checked_exercise(cell["source"])):
-                    raise KitError(
-                        f"The test cell '{grade_id(cell)}' in {path.name} is not one of the kit's,"
-                        " and would not be run. Move it to another assignment."
-                    )
-                self._points[name] = float(cell["metadata"]["nbgrader"]["points"])
-                self._limits |= {key: float(n) for key, n in _LIMIT.findall(cell["source"])}
-
-    @property
-    def course(self) -> Course:
-        """The notebook says what is set, for how many points, and within what time."""
-        return replace(parse_course(""), points=self._points, **self._limits)
-
-    def with_work(self, submission: Submission, report: Report) -> Graded:
-        answers, extras = self._sort_out(_student_cells(submission))
-        results = {exercise.id: exercise for exercise in report.exercises}
-        cells = [_text_cell("\n".join(report.notes))] if report.notes else []
-        cells += extras.get("", [])
-        graded = Graded(self._notebook | {"cells": cells}, {}, set())
-        for released in self._cells:
-            cell, name = dict(released), grade_id(released)
-            if _flag(cell, "solution"):
-                cell["source"] = answers.get(name, cell["source"])
-                # Work in .py files is shown whole, under its first function.
-                is_blank = name not in results or results[name].status == "not_started"
-                if is_blank and cell["source"] == released["source"]:
-                    graded.unanswered.add(name)
-                if _flag(cell, "grade"):
-                    graded.scores[name] = 0.0 if name in graded.unanswered else None
-            elif _flag(cell, "grade"):
-                result = results[checked_exercise(cell["source"])]
-                cell["outputs"] = _outputs(
-                    unstyle("\n".join(terminal.details(result))), result.score
-                )
-                graded.scores[name] = result.score
-            cells += [cell, *(extras.get(name, []) if name else [])]
-        for number, cell in enumerate(cells):
-            cell["id"] = f"cell-{number}"
-        return graded
-
-    def _sort_out(self, cells: list[Cell]) -> tuple[dict[str, str], dict[str, list[Cell]]]:
-        """Each answer's source by grade id, and the student's other cells by the id they follow."""
-        stubs = {grade_id(c): c["source"] for c in self._cells if _flag(c, "solution")}
-        as_released = {cell["source"].strip(): grade_id(cell) for cell in self._cells}
-        answers: dict[str, str] = {}
-        extras: dict[str, list[Cell]] = {}
-        follows, marked = "", {grade_id(cell) for cell in cells}
-        for cell in cells:
-            source, name = cell["source"], grade_id(cell)
-            if source.strip() in as_released:
-                follows = as_released[source.strip()] or follows
-                continue
-            if name not in stubs:
-                name = next(iter(re.findall(r"^def (\w+)", source, re.MULTILINE)), "")
-                name = "" if name in marked else name
-            if name in stubs and name not in answers:
-                answers[name], follows = source, name
-            elif rest := without_kit_lines(source).strip("\n"):
-                is_code = cell["cell_type"] == "code"
-                extras.setdefault(follows, []).append(
-                    _code_cell(rest) if is_code else _text_cell(rest)
-                )
-        return answers, extras
+    # The index of the released cell that it is, or follows.
+    place: int
+    grade_id: str
+    is_code: bool
+    source: str
 
 
-@lru_cache(maxsize=4)
-def _released(path: Path, modified: float) -> Released:
-    return Released(path)
+def graded_notebook(
+    released: Released, course: Course, submission: Submission, report: Report
+) -> tuple[dict[str, Any], Marks]:
+    results = {result.id: result for result in report.exercises}
+    exercises = {scored.cell: name for name, scored in released.scored(course).items()}
+    work = _Work(released, submission, results)
+    marks = Marks({}, set(), {}, report.flags)
+    cells = [dict(cell) for cell in released.cells]
+    for place, cell in enumerate(cells):
+        name = grade_id(cell)
+        if has_flag(cell, "task"):
+            cell["source"] = released.full_texts.get(name, cell["source"])
+        if has_flag(cell, "solution"):
+            _fill_in(cell, work.take_answer(place, cell), marks)
+        if name in exercises:
+            _score(cell, results.get(exercises[name]), marks)
+    shown = [_prose_cell("\n".join(report.notes))] if report.notes else []
+    extras = work.remaining()
+    shown += extras.get(-1, [])
+    for place, cell in enumerate(cells):
+        shown += [cell, *extras.get(place, [])]
+    for number, cell in enumerate(shown):
+        cell["id"] = f"cell-{number}"
+    return released.frame | {"cells": shown}, marks
 
 
-def released(path: Path) -> Released:
-    return _released(path, path.stat().st_mtime if path.exists() else 0)
+def _fill_in(cell: Cell, answer: str | None, marks: Marks) -> None:
+    name = grade_id(cell)
+    if answer is None:
+        marks.unanswered.add(name)
+    else:
+        cell["source"] = answer if cell["cell_type"] == "code" else _prose(answer)
+    if has_flag(cell, "grade"):
+        marks.scores[name] = 0.0 if answer is None else None
+        if answer is not None:
+            marks.for_review[name] = _digest(answer)
 
 
-def _flag(cell: Cell, name: str) -> bool:
-    return bool(cell["metadata"].get("nbgrader", {}).get(name))
-
-
-def _student_cells(submission: Submission) -> list[Cell]:
-    return [
-        cell
-        for file in dict.fromkeys(submission.files.values())
-        for cell in (file.cells if file.is_notebook else [_code_cell(file.chunks[0].text)])
+def _score(cell: Cell, result: ExerciseResult | None, marks: Marks) -> None:
+    """Give an exercise's cell the course's points and, if it is a check, its feedback."""
+    name, worth = grade_id(cell), result.max_score if result else 0.0
+    about = cell["metadata"]["nbgrader"]
+    cell["metadata"] = cell["metadata"] | {"nbgrader": about | {"points": worth}}
+    if result is None:
+        marks.scores[name] = 0.0
+        marks.for_review.pop(name, None)
+    flags = [f for f in marks.flags if result and result.id in f and result.id in _words(f)]
+    if flags:
+        marks.for_review[name] = _digest(marks.for_review.get(name), flags)
+    if has_flag(cell, "solution"):
+        return
+    lines = terminal.details(result) if result else [_LEFT_OUT]
+    lines += [line for flag in flags for line in terminal.wrap(flag, "  Note: ", "        ")]
+    if result and worth != about["points"]:
+        lines += [f"  Its points were changed from {points(about['points'])} after the release."]
+    marks.scores[name] = score = result.score if result else 0.0
+    value = {"data": {"text/plain": repr(score)}, "metadata": {}, "execution_count": None}
+    cell["outputs"] = [
+        {"output_type": "stream", "name": "stdout", "text": unstyle("\n".join(lines)) + "\n"},
+        {"output_type": "execute_result", **value},
     ]
+
+
+class _Work:
+    """The student's cells, from which each answer is taken out in turn."""
+
+    def __init__(
+        self, released: Released, submission: Submission, results: dict[str, ExerciseResult]
+    ) -> None:
+        self._results = results
+        self._answers = {
+            name: result.answer.strip()
+            for name, result in results.items()
+            if result.answer.strip() and result.status != "not_started"
+        }
+        self._cells: list[_Written] = []
+        self._untouched: set[int] = set()
+        by_id = {grade_id(cell): place for place, cell in enumerate(released.cells)}
+        by_id.pop("", None)
+        by_text: dict[str, list[int]] = {}
+        for place, cell in enumerate(released.cells):
+            by_text.setdefault(cell["source"].strip(), []).append(place)
+        for cells in _cells_by_file(submission):
+            place = -1
+            for cell in (cell for cell in cells if not carries_grader(cell)):
+                source, name = cell["source"].replace("\r\n", "\n"), grade_id(cell)
+                alike = by_text.get(source.strip(), [])
+                place = by_id.get(name, next((each for each in alike if each > place), place))
+                if place in alike:
+                    self._untouched.add(place)
+                elif not alike:
+                    is_code = cell["cell_type"] == "code"
+                    self._cells.append(_Written(place, name, is_code, source))
+
+    def take_answer(self, place: int, released: Cell) -> str | None:
+        """What to show as the student's answer, or None if there is surely none."""
+        name = grade_id(released)
+        result, answer = self._results.get(name), self._answers.get(name)
+        own = [cell for cell in self._cells if cell.grade_id == name]
+        if result and answer:
+            holders = [cell for cell in own if _holds(cell, answer)] or [
+                cell for cell in self._cells if self._holds_only(cell, name)
+            ]
+            if holders:
+                return self._take(holders[0])
+            is_code = released["cell_type"] == "code"
+            return f"# Graded from {result.location}\n{answer}" if is_code else answer
+        if own:
+            return self._take(own[0])
+        if not has_flag(released, "grade"):
+            is_elsewhere = result and result.status != "not_started"
+            return f"# Graded from {result.location}" if result and is_elsewhere else None
+        # No program reads a manually graded cell, so a zero needs certainty.
+        has_neighbour = any(
+            cell.place in (place - 1, place)
+            and not cell.grade_id
+            and cell.source.strip()
+            and cell.is_code == (released["cell_type"] == "code")
+            for cell in self._cells
+        )
+        is_lost = place not in self._untouched and result is None
+        return _MISPLACED if has_neighbour or is_lost else None
+
+    def _holds_only(self, cell: _Written, name: str) -> bool:
+        if cell.grade_id in self._results or not _holds(cell, self._answers[name]):
+            return False
+        return not any(_holds(cell, text) for key, text in self._answers.items() if key != name)
+
+    def _take(self, cell: _Written) -> str:
+        self._cells.remove(cell)
+        return cell.source
+
+    def remaining(self) -> dict[int, list[Cell]]:
+        """The student's other cells, by the place that they follow."""
+        extras: dict[int, list[Cell]] = {}
+        for cell in self._cells:
+            if rest := without_kit_lines(cell.source).strip("\n"):
+                shown = _code_cell(rest) if cell.is_code else _prose_cell(rest)
+                extras.setdefault(cell.place, []).append(shown)
+        return extras
+
+
+def _cells_by_file(submission: Submission) -> list[list[Cell]]:
+    return [
+        file.cells if file.is_notebook else [_code_cell(file.chunks[0].text)]
+        for file in dict.fromkeys(submission.files.values())
+    ]
+
+
+def _holds(cell: _Written, answer: str) -> bool:
+    _, found, after = cell.source.rpartition(answer)
+    return bool(found) and after.partition("\n")[0].lstrip()[:1] in ("", "#")
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text)
+
+
+def _digest(*facts: object) -> str:
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
 
 
 def _code_cell(source: str) -> Cell:
@@ -145,14 +217,10 @@ def _code_cell(source: str) -> Cell:
     }
 
 
-def _text_cell(text: str) -> Cell:
-    """Fenced, so that a student's HTML stays text in the instructor's browser."""
-    return {"cell_type": "markdown", "metadata": {}, "source": "\n".join(verbatim(text))}
+def _prose_cell(text: str) -> Cell:
+    return {"cell_type": "markdown", "metadata": {}, "source": _prose(text)}
 
 
-def _outputs(feedback: str, score: float) -> list[dict[str, Any]]:
-    result = {"data": {"text/plain": repr(score)}, "metadata": {}, "execution_count": None}
-    return [
-        {"output_type": "stream", "name": "stdout", "text": feedback + "\n"},
-        {"output_type": "execute_result", **result},
-    ]
+def _prose(text: str) -> str:
+    """Inside <pre>, neither Markdown nor MathJax acts on a student's text."""
+    return f'<pre style="{_PROSE_STYLE}">{html.escape(text, quote=False)}</pre>'

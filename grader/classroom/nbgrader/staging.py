@@ -3,83 +3,78 @@
 import fnmatch
 import json
 import os
+import re
 import shutil
 import stat
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from grader.classroom.marking import Marking
+from grader.classroom.marking import WorkerGrader
+from grader.classroom.nbgrader.graded_notebook import Marks, graded_notebook
+from grader.classroom.nbgrader.released import Released
 from grader.errors import Unreadable
 from grader.submissions.files import MAX_BYTES, Upload, is_clutter, is_environment
-from grader.submissions.notebook import grade_id
 from grader.submissions.reader import read_uploads
 
 
 class Layout(NamedTuple):
     """What workers need to know of the course, so that they need not import nbgrader."""
 
-    release: Path
+    released: Released
     staging: Path
     # The instructor's files, which replace a student's of the same name.
     source_files: dict[Path, Path]
     ignored: list[str]
-    # By grade id, with the mark schemes that are cut from the release.
-    task_texts: dict[str, str]
-    mode: int
-    is_group_shared: bool
+    file_mode: int
+    folder_mode: int
 
 
-class Marked(NamedTuple):
+class Staged(NamedTuple):
     student: str
-    staged: Path
-    scores: dict[str, float | None]
-    unanswered: set[str]
+    # Or why there are none.
+    marks: Marks | str
+    folder: Path | None = None
 
 
-class NotGraded(NamedTuple):
-    student: str
-    cause: str
+def mark(
+    released: Released, grader: WorkerGrader, student: str, folder: Path
+) -> tuple[dict[str, Any], Marks]:
+    submission = read_uploads(student, [Upload("", folder)], grader.course)
+    return graded_notebook(released, grader.course, submission, grader.grade(submission))
 
 
-def stage(layout: Layout, marking: Marking, job: tuple[str, Path]) -> Marked | NotGraded:
+def stage(layout: Layout, grader: WorkerGrader, job: tuple[str, Path]) -> Staged:
     """In a worker: grade one submitted folder, and write what belongs in autograded/."""
-    from grader.classroom.nbgrader.graded_notebook import released
-
     student, folder = job
     try:
-        submission = read_uploads(student, [Upload("", folder)], marking.course)
-        graded = released(layout.release).with_work(submission, marking.grade(submission))
+        notebook, marks = mark(layout.released, grader, student, folder)
     except Unreadable as error:
-        return NotGraded(student, str(error))
-    for cell in graded.notebook["cells"]:
-        cell["source"] = layout.task_texts.get(grade_id(cell), cell["source"])
-    staged = Path(tempfile.mkdtemp(dir=layout.staging), "assignment")
-    staged.mkdir()
-    reserved = [*layout.source_files, Path(layout.release.name)]
-    files = {
-        name: path
-        for name, path in _other_files(folder, layout.ignored).items()
+        return Staged(student, str(error))
+    staged, name = Path(tempfile.mkdtemp(dir=layout.staging)), Path(layout.released.name)
+    reserved = [*layout.source_files, name]
+    files = layout.source_files | {
+        own: path
+        for own, path in _other_files(folder, layout.ignored).items()
         # The instructor's files win, also where one is a file and the other a folder.
-        if not any(name.is_relative_to(other) or other.is_relative_to(name) for other in reserved)
+        if not any(own.is_relative_to(other) or other.is_relative_to(own) for other in reserved)
     }
-    for name, original in (files | layout.source_files).items():
-        (staged / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(original, staged / name)
-    (staged / layout.release.name).write_text(json.dumps(graded.notebook), encoding="utf-8")
-    for path in (staged, *staged.rglob("*")):
-        if path.is_file():
-            path.chmod(layout.mode)
-        elif layout.is_group_shared:
-            path.chmod(0o2775)
-    return Marked(student, staged, graded.scores, graded.unanswered)
+    for inner in sorted({parent for own in (name, *files) for parent in own.parents}):
+        make_folder(staged / inner, layout.folder_mode)
+    for own, original in files.items():
+        shutil.copyfile(original, staged / own)
+    (staged / name).write_bytes(json.dumps(notebook).encode())
+    for own in (name, *files):
+        (staged / own).chmod(layout.file_mode)
+    return Staged(student, marks, staged)
 
 
 def _other_files(folder: Path, ignored: list[str]) -> dict[Path, Path]:
     """The timestamp, the secret that fetch_feedback needs, and so on. Never a link's target."""
+    is_ignored = re.compile("|".join(map(fnmatch.translate, ignored))).match
 
     def is_wanted(name: str) -> bool:
-        return not is_clutter(name) and not any(fnmatch.fnmatch(name, each) for each in ignored)
+        return not is_clutter(name) and not is_ignored(name)
 
     files = {}
     for parent, folders, names in os.walk(folder):
@@ -95,15 +90,24 @@ def _other_files(folder: Path, ignored: list[str]) -> dict[Path, Path]:
     return files
 
 
-def publish(marked: Marked, destination: Path) -> None:
-    destination.parent.mkdir(parents=True, exist_ok=True)
+def make_folder(folder: Path, mode: int) -> None:
+    """Any missing parents get the mode too, so that a colleague can write there later."""
+    if not folder.parent.is_dir():
+        make_folder(folder.parent, mode)
+    folder.mkdir(exist_ok=True)
+    folder.chmod(mode)
+
+
+def publish(staged: Path, destination: Path, mode: int) -> None:
     if destination.exists():
-        destination.rename(marked.staged.with_name("replaced"))
-    marked.staged.rename(destination)
+        destination.rename(staged.with_name(f"{staged.name}.replaced"))
+    elif not destination.parent.is_dir():
+        make_folder(destination.parent, mode)
+    staged.rename(destination)
 
 
-def clear(staging: Path) -> None:
+def clear(folder: Path) -> None:
     if os.name == "nt":
-        for path in staging.rglob("*"):
+        for path in folder.rglob("*"):
             path.chmod(stat.S_IWRITE)  # Windows will not delete a read-only file.
-    shutil.rmtree(staging, ignore_errors=True)
+    shutil.rmtree(folder, ignore_errors=True)
