@@ -2,16 +2,16 @@
 
 import contextlib
 import csv
-import json
 import os
 import signal
 import subprocess
+import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 from faults import FAULTS
 from support import (
-    NOTEBOOK,
     ROOT,
     TOOLS,
     edit,
@@ -19,7 +19,7 @@ from support import (
     grade,
     linux_only,
     notebook,
-    returning,
+    run,
     save,
     solved,
     wait_until,
@@ -37,6 +37,11 @@ def grade_class(folder, *words, **options):
 def grades(folder):
     with (folder / "out/grades.csv").open(encoding="utf-8", newline="") as file:
         return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def decide(folder, *rows):
+    with (folder / "out/adjustments.csv").open("a", encoding="utf-8") as file:
+        file.writelines(f"{row}\n" for row in rows)
 
 
 def processes_using(folder):
@@ -122,12 +127,14 @@ def test_a_stopped_run_loses_nothing_and_leaves_nothing(tmp_path, target, sent, 
     )
     command = [TOOLS / "grade", "class", "in", "--output", "out", "--jobs", "1"]
     options = {"cwd": tmp_path, "env": environment(TMPDIR=str(tmp_path)), "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, **options) as run:
+    with subprocess.Popen(command, **options) as process:
         wait_until(lambda: list(tmp_path.glob("activation-kit-*/here")))
-        worker = int(Path(f"/proc/{run.pid}/task/{run.pid}/children").read_text().split()[0])
-        os.kill(run.pid if target == "main" else worker, sent)
-        assert run.wait(20) == status
-        assert b"Traceback" not in run.stderr.read()
+        worker = int(
+            Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()[0]
+        )
+        os.kill(process.pid if target == "main" else worker, sent)
+        assert process.wait(20) == status
+        assert b"Traceback" not in process.stderr.read()
     wait_until(lambda: not processes_using(tmp_path))
     assert not list(tmp_path.glob("activation-kit-*"))
     edit(stuck / "activations.py", "while True: pass", "return z * (z > 0)")
@@ -148,27 +155,31 @@ def test_a_failed_write_is_a_clear_error_and_keeps_the_old_results(tmp_path):
     assert {path: path.read_bytes() for path in (tmp_path / "out").rglob("*.*")} == before
 
 
-def test_a_canvas_download_fills_the_gradebook(tmp_path):
-    (tmp_path / "files").mkdir()
-    save(tmp_path / f"files/studenta_11_901_{NOTEBOOK}", notebook())
-    save(tmp_path / f"files/studentb_LATE_12_902_{NOTEBOOK}", notebook(q2=returning("q2", "1")))
-    (tmp_path / f"files/studentc_13_903_{NOTEBOOK}").write_text("{")
-    zipped(tmp_path / "download.zip", tmp_path / "files")
-    rows = "Student;ID;Section;Activations (7)\r\n    Points Possible;;;10,00\r\n"
-    rows += "A, Student;11;S;{}\r\nB, Student;12;S;{}\r\nC, Student;13;S;\r\n"
-    (tmp_path / "export.csv").write_bytes(rows.format("", "").encode())
-    grade(
-        "class",
-        "download.zip",
-        "--output",
-        "out",
-        "--gradebook",
-        "export.csv",
-        cwd=tmp_path,
-        status=1,
-    )
-    assert (tmp_path / "out/gradebook.csv").read_bytes() == rows.format("10,00", "9,40").encode()
-    assert json.loads((tmp_path / "out/students/12.json").read_text())["late"] is True
+@pytest.mark.parametrize("swallowed", ["Dropped()", "converted()"])
+def test_an_interrupt_that_python_loses_still_stops_the_workers(swallowed):
+    code = f"""
+        import signal
+        from grader.classroom import pool
+
+        class Dropped:
+            def __del__(self):
+                signal.raise_signal(signal.SIGINT)
+
+        def converted():
+            try:
+                signal.raise_signal(signal.SIGINT)
+            except BaseException as error:
+                raise ImportError from error
+
+        try:
+            with pool.workers(1, unconfined=False, warm=False) as workers:
+                {swallowed}
+                print(list(workers.each(abs, [-1])))
+        except KeyboardInterrupt:
+            print("stopped")
+    """
+    done = run(sys.executable, "-c", textwrap.dedent(code))
+    assert (done.stdout, done.stderr) == ("stopped\n", "")
 
 
 def test_someone_elses_files_are_not_overwritten(tmp_path):

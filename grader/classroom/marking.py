@@ -4,6 +4,7 @@ import gc
 import multiprocessing.util
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 from grader.course import Course
 from grader.errors import Unconfined, Unreadable
@@ -21,6 +22,8 @@ class WorkerGrader:
     course: Course
     seed: int
     unconfined: bool
+    # Folders that student code must not read, wherever they are.
+    secrets: tuple[Path, ...] = ()
     _is_proven: bool = False
 
     def grade(self, submission: Submission) -> Report:
@@ -31,9 +34,11 @@ class WorkerGrader:
 
         grader = Grader(self.course, launcher, self.seed)
         if not self._is_proven:
+            launcher.hide(self.secrets)
             grader.prove()
             self._is_proven = True
-            gc.freeze()
+            if multiprocessing.parent_process():
+                gc.freeze()  # Most of what there is by now lasts as long as the worker.
         try:
             return grader.grade(submission)
         except (OSError, Unconfined):
@@ -41,11 +46,9 @@ class WorkerGrader:
         except Exception as error:
             launcher.close()
             _launcher.cache_clear()
+            self._is_proven = False
             cause = printable(f"{type(error).__name__}: {error}")
             raise Unreadable(f"The grader failed on it ({cause}).") from error
-
-
-Marking = WorkerGrader
 
 
 def warm_up(unconfined: bool) -> None:

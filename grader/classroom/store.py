@@ -1,141 +1,217 @@
-"""A class's output folder: its seed, and each student's reports, written so a run can resume."""
+"""A class's results folder: what it remembers, and replacing its files without losing an edit."""
 
 import hashlib
 import json
 import shutil
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.classroom.lms.intake import Student
-from grader.classroom.marking import WorkerGrader
-from grader.course import fresh_seed
-from grader.course.paths import PACKAGE
-from grader.errors import KitError, Unreadable
-from grader.results import SCHEMA
-from grader.storage import write_whole
-from grader.submissions.reader import read_uploads
+from grader.course import Course, fresh_seed, load_course
+from grader.errors import KitError
+from grader.storage import OWNER_ONLY, locked, write_whole
 
 FORMAT = 1
-SUMMARY_FILES = ("grades.csv", "index.html", "gradebook.csv")
-_TEMPLATE = Path(__file__).with_name("templates") / "not_graded.html"
+SETTINGS, LAST_RUN = "class.json", "last-run.json"
+STUDENTS, WRITTEN, EARLIER = "students", "written", "earlier"
+_SUMMARIES = (
+    *("grades.csv", "exercises.csv", "index.html", "alike.csv", "alike.html"),
+    *("gradebook.csv", "feedback.zip"),
+)
+_COURSE_COPY = ".course"
 
 
-class Outcome(NamedTuple):
-    """As much of one student's result as the class's summary needs."""
+@dataclass
+class LastRun:
+    # By file name, to tell whether a person has edited it.
+    checksums: dict[str, str] = field(default_factory=dict)
+    # Each student's status and points.
+    marks: dict[str, tuple[str, float | None]] = field(default_factory=dict)
+    # For each student, the fields of `Student` that came from a gradebook.
+    roll: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # The digests of the gradebooks that have been filled.
+    filled: list[str] = field(default_factory=list)
 
-    student: Student
-    # None if the submission was not graded. Then the first note says why.
-    score: float | None
-    sections: dict[str, float]
-    passed: frozenset[str]
-    # Each exercise's leading mistake.
-    mistakes: dict[str, str]
-    notes: list[str]
-    was_kept: bool
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 class Store(NamedTuple):
     folder: Path
+    # Where this run puts what it may neither keep among the current files nor delete.
+    aside: Path
+
+    @classmethod
+    def at(cls, folder: Path) -> "Store":
+        stamp = time.strftime("%Y-%m-%d-%H%M%S")
+        aside, count = folder / EARLIER / stamp, 1
+        while aside.exists():
+            aside = aside.with_name(f"{stamp}-{(count := count + 1)}")
+        return cls(folder, aside)
 
     @property
     def staging(self) -> Path:
         return self.folder / ".partial"
 
-    def open(self, seed: int | None) -> int:
-        """Prepare the folder, and give the class's seed: the one asked for, or the one it has."""
-        record = self.folder / "class.json"
-        if record.exists():
-            stored = _stored_seed(record)
-            seed = stored if seed is None else seed
-        elif taken := [name for name in SUMMARY_FILES if (self.folder / name).exists()]:
-            raise KitError(f"{self.folder / taken[0]} was not written by `grade class`. Move it.")
-        shutil.rmtree(self.staging, ignore_errors=True)
-        for folder in (self.staging, self.folder / "students"):
-            folder.mkdir(parents=True, exist_ok=True)
-        seed = fresh_seed() if seed is None else seed
-        self.write(record.name, json.dumps({"format": FORMAT, "seed": seed}) + "\n")
+    def settings(self) -> dict[str, Any]:
+        """The seed, course and layout. Empty for a new folder."""
+        path = self.folder / SETTINGS
+        if not path.exists():
+            for taken in self._summaries().values():
+                raise KitError(f"{taken} was not written by `grade class`. Move it.")
+            return {}
+        try:
+            stored = json.loads(path.read_bytes())
+            if stored["format"] > FORMAT:
+                raise KitError(f"{path} was written by a newer activation-kit. Upgrade this one.")
+            return {**stored, "seed": int(stored["seed"])}
+        except (ValueError, TypeError, KeyError) as error:
+            raise KitError(f"{path} is damaged. Restore it, or choose another --output.") from error
+
+    def course(self, given: Path | None, notes: list[str]) -> tuple[Course, Path | None]:
+        """The course that is given or else remembered, and where the instructor keeps it."""
+        settings = self.settings()
+        if given:
+            return load_course(given), given.resolve()
+        if not settings.get("course"):
+            course = load_course()
+            if settings and "course" not in settings:
+                self._require_same_points(course)
+            return course, None
+        home = Path(settings["course"])
+        if home.exists():
+            return load_course(home), home
+        notes.append(f"The course {home} is gone, so its copy from the last run was used.")
+        return load_course(self.folder / _COURSE_COPY), home
+
+    def _require_same_points(self, course: Course) -> None:
+        """The first release did not note the course, but its reports tell."""
+        for record in self._records():
+            given = {
+                exercise["id"]: exercise["max_score"]
+                for section in record.get("sections", ())
+                for exercise in section["exercises"]
+            }
+            if given and (record["title"], given) != (course.title, course.points):
+                raise KitError(
+                    f"{self.folder} was graded with a course file."
+                    " Give it once more with --course, and it will be remembered."
+                )
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Marks, keys and the seed are in here, so a new folder is its owner's alone."""
+        self.folder.mkdir(0o700, parents=True, exist_ok=True)
+        with locked(self.folder / ".lock"):
+            shutil.rmtree(self.staging, ignore_errors=True)
+            for folder in (self.staging, self.folder / STUDENTS):
+                folder.mkdir(exist_ok=True)
+            try:
+                yield
+            finally:
+                shutil.rmtree(self.staging, ignore_errors=True)
+
+    def remember(
+        self, seed: int | None, course: Course, home: Path | None, **choices: object
+    ) -> int:
+        """Give the class's seed: the one asked for, or the one that it has."""
+        settings = self.settings()
+        seed = settings.get("seed", fresh_seed()) if seed is None else seed
+        if home and home.exists():
+            copy = self.staging / _COURSE_COPY
+            copy.mkdir(0o700)
+            for name, content in course.own_files.items():
+                (copy / name).parent.mkdir(parents=True, exist_ok=True)
+                write_whole(copy / name, content)
+            shutil.rmtree(self.folder / _COURSE_COPY, ignore_errors=True)
+            copy.replace(self.folder / _COURSE_COPY)
+        settings |= {"format": FORMAT, "seed": seed, "course": home and str(home)} | choices
+        self._write_json(SETTINGS, settings)
         return seed
 
-    def close(self) -> None:
-        shutil.rmtree(self.staging, ignore_errors=True)
+    def last_run(self) -> LastRun:
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            stored = json.loads((self.folder / LAST_RUN).read_bytes())
+            return LastRun(*(stored[each.name] for each in fields(LastRun)))
+        # Noted at once, since the reports that tell the marks are about to be replaced.
+        last = LastRun(marks={r["student"]: (r["status"], r["score"]) for r in self._records()})
+        self._write_json(LAST_RUN, asdict(last))
+        return last
 
-    def write(self, name: str, content: str | bytes) -> None:
-        write_whole(self.folder / name, content, self.staging)
+    def record(self, stem: str) -> dict[str, Any]:
+        """A student's JSON report. Empty if it is missing or damaged."""
+        with suppress(OSError, ValueError, AttributeError):
+            record: dict[str, Any] = json.loads(self.report(stem, "json").read_bytes())
+            if record.keys() >= {"student", "status", "score"}:
+                return record
+        return {}
 
-    def write_reports(self, stem: str, page: str, data: str) -> None:
-        """The JSON vouches for the page, so an old one is never left beside a new page."""
-        html, record = (self.folder / f"{stem}.{suffix}" for suffix in ("html", "json"))
-        for path, content in ((html, page), (record, data)):
+    def _records(self) -> Iterator[dict[str, Any]]:
+        paths = sorted((self.folder / STUDENTS).glob("*.json"))
+        return filter(None, (self.record(path.stem) for path in paths))
+
+    def report(self, stem: str, suffix: str) -> Path:
+        return self.folder / STUDENTS / f"{stem}.{suffix}"
+
+    def write_reports(
+        self, stem: str, page: bytes, record: dict[str, Any], earlier: dict[str, Any]
+    ) -> list[str]:
+        """Write a student's two reports unless they are current, and give any note on that."""
+        html, record = self.report(stem, "html"), record | {"page": checksum(page)}
+        found = checksum(html.read_bytes()) if html.is_file() else None
+        if found == record["page"] and record == earlier:
+            return []
+        contents = {html: page, self.report(stem, "json"): json.dumps(record).encode() + b"\n"}
+        for path, content in contents.items():
             write_whole(self.staging / path.name, content)
-        record.unlink(missing_ok=True)
-        for path in (html, record):
+        is_edited = found not in (None, record["page"], earlier.get("page", found))
+        notes = [f"{self._set_aside(html)}, since it was edited by hand."] if is_edited else []
+        for path in contents:
             (self.staging / path.name).replace(path)
+        return notes
 
+    def set_aside_edits(self, checksums: dict[str, str]) -> list[str]:
+        """Move away the class's files that are not as the last run wrote them, and say so."""
+        notes = []
+        for name, path in self._summaries().items():
+            if name not in checksums:
+                notes.append(f"{self._set_aside(path)}, in case it was edited by hand.")
+            elif checksum(path.read_bytes()) != checksums[name]:
+                advice = "Only decisions in adjustments.csv count."
+                notes.append(f"{self._set_aside(path)}, since it was edited by hand. {advice}")
+        return notes
 
-def _stored_seed(record: Path) -> int:
-    try:
-        stored = json.loads(record.read_bytes())
-        if stored["format"] > FORMAT:
-            raise KitError(f"{record} was written by a newer activation-kit. Upgrade this one.")
-        return int(stored["seed"])
-    except (ValueError, TypeError, KeyError) as error:
-        raise KitError(f"{record} is damaged. Restore it, or choose another --output.") from error
+    def publish(self, files: dict[str, bytes], run: LastRun, stems: Collection[str]) -> None:
+        """Replace the class's files, and leave none of a student who is not among `stems`."""
+        staged = {name: self.staging / name.replace("/", "-") for name in files}
+        for name, path in staged.items():
+            write_whole(path, files[name])
+        for name, path in staged.items():
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            path.replace(self.folder / name)
+        for name, path in self._summaries().items():
+            if name not in files:
+                path.unlink()
+        for path in sorted((self.folder / STUDENTS).glob("*.json")):
+            if path.stem not in stems and self.record(path.stem):
+                for report in filter(Path.exists, (path.with_suffix(".html"), path)):
+                    self._set_aside(report)
+        run.checksums = {name: checksum(content) for name, content in files.items()}
+        self._write_json(LAST_RUN, asdict(run))
 
+    def _summaries(self) -> dict[str, Path]:
+        paths = [*map(self.folder.joinpath, _SUMMARIES), *self.folder.glob(f"{WRITTEN}/*.html")]
+        return {path.relative_to(self.folder).as_posix(): path for path in paths if path.is_file()}
 
-def rules_digest(marking: WorkerGrader) -> str:
-    """Changes with the checks, the code that runs them, the points, the limits or the seed."""
-    digest = hashlib.sha256(ascii((marking.course.digest, marking.seed)).encode())
-    for path in sorted(PACKAGE.rglob("*")):
-        if path.suffix in (".py", ".toml", ".html"):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
+    def _set_aside(self, path: Path) -> str:
+        name = path.relative_to(self.folder)
+        (self.aside / name).parent.mkdir(parents=True, exist_ok=True)
+        path.replace(self.aside / name)
+        return f"The earlier {name} was moved to {self.aside}"
 
-
-def grade_student(store: Store, marking: WorkerGrader, rules: str, student: Student) -> Outcome:
-    """In a worker: write the student's two reports, unless they are there and current."""
-    from grader.reports import html_report, json_report, pages
-
-    stem = f"students/{student.file_stem}"
-    about = {"student": student.id, "name": student.name, "late": student.late}
-    try:
-        if student.problem:
-            raise Unreadable(student.problem)
-        submission = read_uploads(student.name, student.uploads, marking.course)
-        submission = submission._replace(notes=[*student.notes, *submission.notes])
-        key = hashlib.sha256(ascii((rules, about, submission.digest)).encode()).hexdigest()
-        if kept := _kept(store.folder / stem, key, student):
-            return kept
-        report = marking.grade(submission)
-        data = about | {"status": "graded", "fingerprint": key} | json_report.as_data(report)
-        page = html_report.render(report)
-    except Unreadable as error:
-        cause = str(error)
-        data = about | {"status": "not_graded", "schema": SCHEMA, "score": None, "notes": [cause]}
-        page = pages.render_page(
-            _TEMPLATE, title=marking.course.title, student=student, cause=cause
-        )
-    store.write_reports(stem, page, json.dumps(data) + "\n")
-    return _outcome(student, data, was_kept=False)
-
-
-def _kept(stem: Path, fingerprint: str, student: Student) -> Outcome | None:
-    try:
-        data = json.loads(Path(f"{stem}.json").read_bytes())
-        is_current = data["fingerprint"] == fingerprint and Path(f"{stem}.html").is_file()
-        return _outcome(student, data, was_kept=True) if is_current else None
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
-
-
-def _outcome(student: Student, data: dict[str, Any], was_kept: bool) -> Outcome:
-    sections = data.get("sections", [])
-    exercises = [exercise for section in sections for exercise in section["exercises"]]
-    return Outcome(
-        student,
-        data["score"],
-        {section["id"]: section["score"] for section in sections},
-        frozenset(exercise["id"] for exercise in exercises if exercise["status"] == "passed"),
-        {exercise["id"]: exercise["mistakes"][0] for exercise in exercises if exercise["mistakes"]},
-        data["notes"],
-        was_kept,
-    )
+    def _write_json(self, name: str, data: dict[str, Any]) -> None:
+        write_whole(self.folder / name, json.dumps(data) + "\n", self.staging, OWNER_ONLY)

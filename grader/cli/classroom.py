@@ -3,16 +3,14 @@
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
-from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
 from grader.cli import common
 from grader.course.paths import IS_WHOLE_KIT
 from grader.errors import KitError, Unconfined
-from grader.text import points, printable
+from grader.text import points
 
 T = TypeVar("T")
 
@@ -27,66 +25,57 @@ T = TypeVar("T")
     help="A Canvas export or Moodle worksheet. A filled copy is written to DIR/gradebook.csv.",
 )
 @click.option("--column", metavar="NAME", help="The assignment's title or id in a Canvas export.")
+@click.option(
+    "--layout",
+    metavar="KIND",
+    help="plain, nbgrader, canvas or moodle. By default the file names tell. Kept in DIR.",
+)
 @click.option("--seed", type=int, metavar="N", help="By default fresh, then kept in DIR.")
 @common.jobs_option
 @common.unconfined_option
 @common.course_option
-def grade_class(
-    submissions: Path,
-    output: Path,
-    gradebook: Path | None,
-    column: str | None,
-    seed: int | None,
-    jobs: int | None,
-    unconfined: bool,
-) -> None:
+@click.pass_context
+def grade_class(ctx: click.Context, /, **options: Any) -> None:
     """Grade every submission in a folder or an LMS download.
 
-    Stop it at any time. Run again, it grades only what is new or has changed.
+    Stop it at any time. Run again, it grades only what is new or has changed, with the same course,
+    and applies your decisions from DIR/adjustments.csv.
     """
     common.require_instructor_kit()
-    from grader.classroom import pool, summary
-    from grader.classroom.lms.gradebook import Mark, open_gradebook
-    from grader.classroom.lms.intake import find_students
-    from grader.classroom.marking import Marking
-    from grader.classroom.store import Store, grade_student, rules_digest
+    from grader.classroom import class_run
+    from grader.classroom.attention import NOT_GRADED
 
-    course, store = common.course(), Store(output)
-    if output.resolve() == submissions.resolve():
-        raise KitError("--output must be another folder than the submissions.")
-    if gradebook and gradebook.resolve() == (output / "gradebook.csv").resolve():
-        raise KitError(f"{gradebook} is where the filled copy goes. Move your own elsewhere.")
-    students, notes = find_students(submissions, course, output)
-    sheet = open_gradebook(gradebook, column, course) if gradebook else None
-    marking = Marking(course, store.open(seed), unconfined)
-    task = partial(grade_student, store, marking, rules_digest(marking))
-    try:
-        with (
-            offering_unconfined(),
-            pool.workers(min(jobs or pool.cores(), len(students)), unconfined) as workers,
-        ):
-            finished = {o.student: o for o in progress(workers.each(task, students), len(students))}
-        outcomes = [finished[student] for student in students]
-        store.write("grades.csv", summary.grades_csv(outcomes, course))
-        if sheet:
-            shares = [o.score if o.score is None else o.score / course.max_score for o in outcomes]
-            filled = sheet.fill(list(map(Mark, students, shares)))
-            store.write("gradebook.csv", filled.content)
-            notes = [*notes, *filled.problems]
-        store.write("index.html", summary.index_html(outcomes, course, notes))
-    finally:
-        store.close()
-    ungraded = {
-        _label(o.student.id, o.student.name): o.notes[0] for o in outcomes if o.score is None
-    }
-    for note in notes:
+    request = class_run.Request(course=ctx.meta.get("course"), **options)
+    with offering_unconfined():
+        findings, uploads = class_run.grade_class(request, progress)
+    results, output = findings.results, request.output
+    _list("Marks that changed since the last run", findings.changes)
+    for note in findings.notes:
         click.echo(f"Note: {note}")
-    kept = sum(outcome.was_kept for outcome in outcomes)
-    sum_up([o.score for o in outcomes if o.score is not None], ungraded, kept)
-    if sheet:
-        click.echo(f"{filled.filled} marks under '{filled.column}' in {output / 'gradebook.csv'}")
-    click.echo(f"Marks: {output / 'grades.csv'}\nOverview: {output / 'index.html'}")
-    raise click.exceptions.Exit(bool(ungraded))
+    for title, remedy, cases, is_urgent in findings.concerns:
+        if is_urgent:
+            _list(title, [": ".join(filter(None, (s.label, why))) for s, why in cases], remedy)
+        elif title != NOT_GRADED:
+            click.echo(f"{title}: {len(cases)}, named in the overview.")
+    for name, count in findings.waiting.items():
+        click.echo(
+            f"Answers to {name} that wait for a mark: {count}, in {output / 'written' / name}.html"
+        )
+    if findings.pairs:
+        click.echo(f"Alike pairs: {len(findings.pairs)}, side by side in {output / 'alike.html'}")
+    ungraded = {r.student.label: r.notes[0] for r in results if r.mark.so_far is None}
+    scores = [r.mark.so_far for r in results if r.mark.so_far is not None]
+    sum_up(scores, ungraded, sum(r.was_kept for r in results))
+    if pending := sum(r.mark.status == "pending" for r in results):
+        click.echo(f"{pending} of these have no final mark until their written answers are marked.")
+    for line in (*uploads, f"Marks: {output / 'grades.csv'}", f"Overview: {output / 'index.html'}"):
+        click.echo(line)
+    ctx.exit(bool(ungraded))
+
+
+def _list(title: str, lines: list[str], remedy: str = "") -> None:
+    if lines:
+        click.echo("\n  ".join([f"{title} ({len(lines)}). {remedy}".rstrip(), *lines]))
 
 
 @contextmanager
@@ -103,11 +92,6 @@ def progress(results: Iterable[T], count: int) -> Iterator[T]:
         results, count, "Grading", hidden=is_hidden, show_pos=True, file=sys.stderr
     ) as bar:
         yield from bar
-
-
-def _label(identifier: str, name: str) -> str:
-    """Names are not unique."""
-    return name if name == printable(identifier) else f"{name} ({printable(identifier)})"
 
 
 def sum_up(scores: list[float], ungraded: dict[str, str], kept: int = 0) -> None:

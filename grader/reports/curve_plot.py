@@ -34,15 +34,18 @@ def plotted(curve: Curve) -> Plot:
         return round(_BOTTOM - (y - low) / (high - low) * (_BOTTOM - _TOP), 1)
 
     def path(values: Sequence[float | None]) -> str:
-        steps, pen = [], "M"
-        for x, y in zip(curve.inputs, values, strict=True):
+        # In whole tenths of a unit, which are much quicker to write than fractions.
+        steps, pen, scale = [], "M", 10 * (_BOTTOM - _TOP) / (high - low)
+        for x, y in zip(tenths_across, values, strict=True):
             if y is None or not low <= y <= high:
                 pen = "M"
             else:
-                steps.append(f"{pen}{across(x)} {up(y)}")
+                steps.append(f"{pen}{x} {int(10 * _BOTTOM + 0.5 - (y - low) * scale)}")
                 pen = "L"
         return "".join(steps)
 
+    stretch = 10 * (_RIGHT - _LEFT) / (last - first)
+    tenths_across = [int(10 * _LEFT + 0.5 + (x - first) * stretch) for x in curve.inputs]
     ticks = (-4, -2, 0, 2, 4) if first < 0 else (0.25, 0.5, 0.75)
     heights = [low, high, *([0] if min(-low, high) > (high - low) / 10 else [])]
     labels = [(across(x), _BOTTOM + 18.0, "middle", f"{x:g}") for x in ticks]

@@ -1,11 +1,12 @@
 """The report as JSON. docs/scoring.md describes the fields."""
 
 import json
-from typing import Any
+from typing import Any, TypeVar
 
-from grader.results import SCHEMA, ExerciseResult, Report
+from grader.results import SCHEMA, Curve, ExerciseResult, Report, SectionResult
 from grader.sandbox.limits import is_confined
 
+T = TypeVar("T")
 _EXERCISE_FIELDS = (
     "id",
     "status",
@@ -22,7 +23,8 @@ _EXERCISE_FIELDS = (
 )
 
 
-def as_data(report: Report) -> dict[str, Any]:
+def as_data(report: Report, whole: bool = False) -> dict[str, Any]:
+    """With `whole` it also has what only a page needs, so that `from_data` can read it back."""
     return {
         "schema": SCHEMA,
         "title": report.title,
@@ -42,15 +44,38 @@ def as_data(report: Report) -> dict[str, Any]:
                 "title": section.title,
                 "score": section.score,
                 "max_score": section.max_score,
-                "exercises": [_exercise(exercise) for exercise in section.exercises],
+                "exercises": [_exercise(exercise, whole) for exercise in section.exercises],
             }
             for section in report.sections
         ],
     }
 
 
-def _exercise(exercise: ExerciseResult) -> dict[str, Any]:
-    return {name: getattr(exercise, name) for name in _EXERCISE_FIELDS}
+def _exercise(exercise: ExerciseResult, whole: bool) -> dict[str, Any]:
+    data = {name: getattr(exercise, name) for name in _EXERCISE_FIELDS}
+    if whole:
+        data |= vars(exercise) | {"curve": exercise.curve and vars(exercise.curve)}
+    return data
+
+
+def from_data(data: dict[str, Any]) -> Report | None:
+    """The report that this version of the kit wrote whole. None if it has been damaged."""
+
+    def exercise(stored: dict[str, Any]) -> ExerciseResult:
+        return _made(ExerciseResult, stored, curve=stored["curve"] and Curve(**stored["curve"]))
+
+    try:
+        sections = [
+            _made(SectionResult, section, exercises=list(map(exercise, section["exercises"])))
+            for section in data["sections"]
+        ]
+        return _made(Report, data, sections=sections)
+    except (KeyError, TypeError):
+        return None
+
+
+def _made(kind: type[T], stored: dict[str, Any], **parts: Any) -> T:
+    return kind(**{name: stored[name] for name in kind.__annotations__} | parts)
 
 
 def render(report: Report) -> str:

@@ -1,5 +1,8 @@
 """Self-contained HTML pages. Everything put into a template is escaped unless marked safe."""
 
+import base64
+import hashlib
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,11 +12,26 @@ import jinja2
 from grader.text import points
 
 _SHARED = Path(__file__).with_name("templates")
+# Control characters, those that reorder the text around them, and halves of characters.
+_UNSHOWABLE = re.compile("[\0-\b\v\f\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_DOCSTRING = re.compile(r'(?<=:\n) +r?"""(?:[^"\\]|\\.|"(?!""))*+""" *\n', re.DOTALL)
 
 
-def render_page(template: Path, **context: Any) -> str:
-    """A template may extend "page.html", which has the styles and the frame."""
-    return _environment(template.parent).get_template(template.name).render(context)
+def render_page(template: Path, script: Path | None = None, /, **context: Any) -> str:
+    """A template may extend "page.html", which has the styles and the frame.
+
+    The page may run `script`, and no other.
+    """
+    source = script.read_text(encoding="utf-8") if script else ""
+    digest = base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+    page = _environment(template.parent).get_template(template.name)
+    text = page.render(context, script=source, script_digest=digest)
+    return _UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def without_docstring(code: str) -> str:
+    """It is the task's text, and longer than most answers."""
+    return _DOCSTRING.sub("", code, count=1).strip("\n")
 
 
 @cache
@@ -26,5 +44,5 @@ def _environment(folder: Path) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["points"] = points
+    environment.filters |= {"points": points, "without_docstring": without_docstring}
     return environment
