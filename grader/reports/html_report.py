@@ -18,8 +18,8 @@ from grader.results import ExerciseResult, Report, SectionResult, Status
 from grader.text import points
 
 _TEMPLATE = Path(__file__).with_name("templates") / "report.html"
-_EMS_A_LETTER = 0.55
-_EMS_AROUND = {"mo": 0.25, "mtd": 0.8, "mspace": 0.3}
+_EMS_A_LETTER = 0.5
+_EMS_AROUND = {"mo": 0.15, "mtd": 0.8, "mspace": 0.3}
 
 
 class Tally(NamedTuple):
@@ -86,8 +86,10 @@ def _section(section: SectionResult, marks: Marks) -> _Section:
     if (whole := marks.sections.get(section.id)) is not None:
         score, pending = whole, 0.0
     state = terminal.summary(section.exercises)
-    if not isclose(score, automatic_sum, abs_tol=1e-6) or section.pending > pending + 1e-6:
-        state = f"set by your instructor; automatic: {points(automatic_sum)}"
+    if section.pending > pending + 1e-6:
+        state = f"marked; automatic part: {points(automatic_sum)}"
+    elif not isclose(score, automatic_sum, abs_tol=1e-6):
+        state = f"adjusted from {points(automatic_sum)}"
     elif pending:
         waits = f"{points(pending)} pending"
         state = waits if state == "pending" else f"{state}, {waits}"

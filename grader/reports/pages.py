@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup, escape
 
 from grader.text import points
 
@@ -29,6 +30,12 @@ def render_page(template: Path, script: Path | None = None, /, **context: Any) -
     return _UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def _feedback(paragraph: str) -> Markup:
+    """With `code` set as such, and a long call free to break after a bracket."""
+    marked = re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(paragraph)))
+    return Markup(re.sub(r"(?<=\w{12}\()", "<wbr>", marked))
+
+
 def without_docstring(code: str) -> str:
     """It is the task's text, and longer than most answers."""
     return _DOCSTRING.sub("", code, count=1).strip("\n")
@@ -44,5 +51,9 @@ def _environment(folder: Path) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"points": points, "without_docstring": without_docstring}
+    environment.filters |= {
+        "points": points,
+        "feedback": _feedback,
+        "without_docstring": without_docstring,
+    }
     return environment
