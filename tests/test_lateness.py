@@ -29,6 +29,7 @@ STAMPS = {
         ("Submitted for grading - Extension granted until: 5 January 2027", False, None, False),
         ("Submitted for grading - 2 days 3 hours late - Graded", True, 2.125, False),
         ("SUBMITTED FOR GRADING - 1 MIN 30 SECS LATE -  - ", True, 90 / 86_400, False),
+        ("Submitted for grading – 1\xa0day late – Graded", True, 1, False),
         ("2 days 3 hours late", True, 2.125, False),
         ("Submitted for grading - 1 year 1 day late", True, 366, False),
         ("Submitted for grading - 2 weeks 1 day late", True, None, False),

@@ -29,7 +29,7 @@ class HandIn(NamedTuple):
 
 def moodle_hand_in(status: str) -> HandIn:
     """Only a state that is recognised shows that the lack of the word "late" means on time."""
-    phrases = [" ".join(phrase.split()) for phrase in re.split(r"\s-\s", status.casefold())]
+    phrases = [" ".join(phrase.split()) for phrase in re.split(r"[-–—]", status.casefold())]
     is_draft = phrases[0].startswith("draft")
     for phrase in phrases:
         if phrase.rpartition(" ")[2] == "late":

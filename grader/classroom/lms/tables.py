@@ -92,7 +92,7 @@ def _canvas(
     name_columns = [at["student"]] if "student" in at else [at["lastname"], at["firstname"]]
     people = []
     for row in body:
-        name = ", ".join(map(row.cell, name_columns))
+        name = " ".join(", ".join(map(row.cell, name_columns)).split())
         last, _, first = name.partition(",")
         # A data frame saves a column that has blanks as floats.
         id = re.sub(r"[.,]0+$", "", row.cell(at["id"]))
@@ -154,7 +154,7 @@ def _moodle(header: Row, at: dict[str, int], body: list[Row]) -> Table:
         person = _participant(
             row,
             identifier,
-            cell("fullname", ""),
+            " ".join(cell("fullname", "").split()),
             [cell(key, "") for key in _ALIAS_HEADERS],
             cell("maximumgrade", ""),
             [cell("gradecanbechanged", "")],
