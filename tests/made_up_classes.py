@@ -93,7 +93,7 @@ def pairs_in(work):
 def measure(size, runs, alike_by_nature):
     kinds = [(2, 1.0), (4, 1.0), (2, 0.8), (2, 0.5)] * max(1, size // 200)
     found, due, false, seconds = defaultdict(int), defaultdict(int), 0, 0.0
-    for seed in range(runs):
+    for seed in range(1_000, 1_000 + runs):
         work, planted = made_up_class(size, kinds, seed, alike_by_nature)
         prints = {id: fingerprints(results) for id, results in work.items()}
         start = time.process_time()
@@ -112,5 +112,5 @@ def measure(size, runs, alike_by_nature):
 if __name__ == "__main__":
     for alike_by_nature in (False, True):
         print("Short answers are favoured:" if alike_by_nature else "Answers are drawn evenly:")
-        for size, runs in ((20, 50), (200, 20), (2_000, 2)):
+        for size, runs in ((20, 50), (200, 20), (2_000, 5)):
             measure(size, runs, alike_by_nature)

@@ -153,7 +153,7 @@ def test_hundreds_of_copies_give_one_pair_each():
     pairs = pairs_in(work | copies)
     assert {id for pair in ids(pairs) for id in pair} == {"s1", *copies}
     assert len(pairs) == 300
-    assert "two of 301" in pairs[0].evidence
+    assert "group of 301" in pairs[0].evidence
 
 
 def test_one_pair_stands_for_what_most_of_the_class_handed_in():

@@ -26,7 +26,7 @@ _MARGIN = 3.0
 # Operations in a one-liner, and in an answer whose every further operation is a free choice.
 _SHORT, _LONG = 4, 10
 # Near copies share this much of their uncommon code, in at least this many exercises.
-_NEAR_SHARE, _NEAR_COUNT = 0.7, 6
+_NEAR_SHARE, _NEAR_COUNT = 0.75, 6
 
 
 class Pair(NamedTuple):
@@ -72,18 +72,31 @@ def alike_pairs(students: Mapping[str, Fingerprints]) -> list[Pair]:
     ids = sorted(id for id in students if students[id])
     if len(ids) < 2:
         return []
-    group = _Class([students[id] for id in ids])
-    findings = sorted(group.findings(), key=lambda found: (-found.strength, found.a, found.b))
+    whole = _Class([students[id] for id in ids])
+    findings = sorted(whole.findings(), key=lambda found: (-found.strength, found.a, found.b))
+    copies = _group_sizes(findings)
     partners: Counter[int] = Counter()
     pairs = []
     for found in findings:
         # A large group would fill the list, so each of its members is paired once.
-        allowed = _PARTNERS if group.copies(found) <= _PARTNERS + 1 else 1
+        allowed = _PARTNERS if copies[found.a] <= _PARTNERS + 1 else 1
         if min(partners[found.a], partners[found.b]) < allowed:
             partners.update((found.a, found.b))
             exercises = tuple(trait.exercise for trait, _ in found.traits)
-            pairs.append(Pair(ids[found.a], ids[found.b], group.evidence(found), exercises))
+            evidence = whole.evidence(found, copies[found.a])
+            pairs.append(Pair(ids[found.a], ids[found.b], evidence, exercises))
     return pairs + _same_as_most(ids, students)
+
+
+def _group_sizes(findings: list[_Finding]) -> dict[int, int]:
+    """For each student, how many are linked with them through findings, they included."""
+    groups: dict[int, set[int]] = {}
+    for found in findings:
+        small, large = sorted((groups.setdefault(s, {s}) for s in (found.a, found.b)), key=len)
+        if small is not large:
+            large |= small
+            groups |= dict.fromkeys(small, large)
+    return {student: len(group) for student, group in groups.items()}
 
 
 def _same_as_most(ids: list[str], students: Mapping[str, Fingerprints]) -> list[Pair]:
@@ -168,19 +181,18 @@ class _Class:
         return pairs
 
     def _near_copies(self) -> list[int]:
-        """A number for each student, the same for those who are nearly copies of one another."""
-        parent = list(range(self._count))
+        """For each student, the first one of whom they are nearly a copy, or else themselves.
 
-        def root(student: int) -> int:
-            while parent[student] != student:
-                parent[student] = student = parent[parent[student]]
-            return student
-
-        for a, b in self._candidates:
-            first, second = self._code[a], self._code[b]
-            if len(first & second) >= max(_NEAR_COUNT, _NEAR_SHARE * max(len(first), len(second))):
-                parent[root(a)] = root(b)
-        return list(map(root, range(self._count)))
+        Being near any member of a family is not enough: such chains join up independent work.
+        """
+        first = list(range(self._count))
+        best = [_NEAR_SHARE] * self._count
+        for a, b in sorted(self._candidates):
+            theirs, own = self._code[first[a]], self._code[b]
+            if (count := len(theirs & own)) >= _NEAR_COUNT:
+                share = count / max(len(theirs), len(own))
+                best[b], first[b] = max((best[b], first[b]), (share, first[a]))
+        return first
 
     def _rarity(self, trait: int, family: int | None, straying: float) -> float:
         """One over the chance that an independent student has it too, and at least 1.
@@ -235,12 +247,7 @@ class _Class:
                 traits = [(self._traits[t], self._holders[t]) for t in by_exercise.values()]
                 yield _Finding(strength, a, b, traits)
 
-    def copies(self, found: _Finding) -> int:
-        """How many are nearly copies of both, counting the two."""
-        family = self._family[found.a]
-        return self._family_size[family] if family == self._family[found.b] else 2
-
-    def evidence(self, found: _Finding) -> str:
+    def evidence(self, found: _Finding, copies: int) -> str:
         code = [(trait, count) for trait, count in found.traits if trait.code is not None]
         sentences = []
         if code:
@@ -248,8 +255,8 @@ class _Class:
             sentences.append(f"The same unusual answer, names and layout aside, in {names}.")
         if wrong := [trait.exercise for trait, _ in found.traits if trait.mistakes]:
             sentences.append(f"The same mistakes in {_some(wrong)}.")
-        if (size := self.copies(found)) > 2:
-            sentences.append(f"They are two of {size} whose work is nearly the same.")
+        if copies > 2:
+            sentences.append(f"They are in a group of {copies} whose work is alike.")
         elif alone := sum(count == 2 for _, count in found.traits):
             sentences.append(f"Nobody else among {self._count} students shares {alone} of these.")
         return " ".join(sentences)
