@@ -7,9 +7,10 @@ import tomllib
 from pathlib import Path
 
 from grader.authoring.notebook import notebook_text
-from grader.authoring.stubs import parts
-from grader.course import parse_course
-from grader.course.exercises import EXERCISES, MODULES, NOTEBOOK
+from grader.course import load_course
+from grader.course.sources import function_source
+
+COURSE = load_course()
 
 _DATA = Path(__file__).parent.parent / "tests" / "data"
 _ANSWERS = [
@@ -19,8 +20,8 @@ _ANSWERS = [
     # Importing SciPy would time SciPy, for us and for the peers alike.
     if "scipy" not in answer["code"]
 ]
-_SOLVED = {name: source for module in MODULES for name, source in parts(module)[1].items()}
-_NOTEBOOK = notebook_text(parse_course(""), solved=False)
+_SOLVED = {e.id: function_source(COURSE, e, solved=True) for e in COURSE.exercises}
+_NOTEBOOK = notebook_text(COURSE, solved=False)
 ENDLESS = "def relu(z):\n    while True:\n        pass\n"
 
 
@@ -42,8 +43,12 @@ def answers(number: int, mistakes: int = 3) -> dict[str, str]:
 
 def write_folder(folder: Path, sources: dict[str, str]) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
-    for module in MODULES:
-        own = [text for name, text in sources.items() if EXERCISES[name].section.module == module]
+    for module in COURSE.modules:
+        own = [
+            text
+            for name, text in sources.items()
+            if COURSE.catalogue[name].section.module == module
+        ]
         (folder / f"{module}.py").write_text("\n\n".join(["import numpy as np\n", *own]), "utf-8")
     return folder
 
@@ -61,6 +66,6 @@ def write_notebook(
             output = {"output_type": "display_data", "data": picture, "metadata": {}}
             cell["outputs"] = [output] if plots else []
     folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"{NOTEBOOK}.ipynb"
+    path = folder / f"{COURSE.name}.ipynb"
     path.write_text(json.dumps(notebook, indent=1), encoding="utf-8")
     return path

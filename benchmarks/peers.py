@@ -8,8 +8,9 @@ import numpy as np
 
 from grader.authoring.notebook import notebook_text
 from grader.authoring.stubs import solved_source
-from grader.course import parse_course
-from grader.course.exercises import EXERCISES, MODULES, NOTEBOOK, Exercise
+from grader.course import Exercise, load_course
+
+COURSE = load_course()
 
 _ARGUMENTS = {
     "z": "np.array([-{0}, 0.5, 2.0])",
@@ -49,14 +50,14 @@ def _asserts(exercise: Exercise, solved: dict) -> str:
 
 def asserts() -> dict[str, str]:
     solved: dict = {}
-    for module in MODULES:
+    for module in COURSE.modules:
         exec(solved_source(module), solved)
-    return {name: _asserts(exercise, solved) for name, exercise in EXERCISES.items()}
+    return {name: _asserts(exercise, solved) for name, exercise in COURSE.catalogue.items()}
 
 
 def write_nbgrader_course(root: Path) -> None:
     """Our source notebook without its charts, and with asserts in place of our check cells."""
-    notebook, tests, cells = json.loads(notebook_text(parse_course(""), solved=True)), asserts(), []
+    notebook, tests, cells = json.loads(notebook_text(COURSE, solved=True)), asserts(), []
     for cell in notebook["cells"]:
         name = cell["metadata"].get("nbgrader", {}).get("grade_id", "")
         if name == "setup":
@@ -65,14 +66,14 @@ def write_nbgrader_course(root: Path) -> None:
             cell["source"] = tests[name.removeprefix("check_")]
         if not name.startswith("chart_"):
             cells.append(cell)
-    source = root / "source" / NOTEBOOK
+    source = root / "source" / COURSE.name
     source.mkdir(parents=True)
-    (source / f"{NOTEBOOK}.ipynb").write_text(json.dumps(notebook | {"cells": cells}), "utf-8")
+    (source / f"{COURSE.name}.ipynb").write_text(json.dumps(notebook | {"cells": cells}), "utf-8")
     (root / "nbgrader_config.py").write_text("c = get_config()\n")
 
 
 def write_pytest_file(folder: Path) -> None:
-    imports = "".join(f"from {module} import *\n" for module in MODULES)
+    imports = "".join(f"from {module} import *\n" for module in COURSE.modules)
     tests = (f"def test_{n}():\n{textwrap.indent(text, '    ')}\n" for n, text in asserts().items())
     (folder / "test_exercises.py").write_text("\n".join([imports, *tests]))
 

@@ -13,7 +13,9 @@ import interactive
 import peers
 from measure import Command, Figure, once, side_by_side
 
-from grader.course.exercises import NOTEBOOK
+from grader.course import load_course
+
+COURSE = load_course()
 
 remove = partial(shutil.rmtree, ignore_errors=True)
 
@@ -33,10 +35,10 @@ def nbgrader_course(root: Path, students: range, ours: bool) -> Path:
         root /= "nbgrader"
     else:
         peers.write_nbgrader_course(root)
-    Command(["nbgrader", "generate_assignment", NOTEBOOK], root).run()
-    released = (root / "release" / NOTEBOOK / f"{NOTEBOOK}.ipynb").read_text(encoding="utf-8")
+    Command(["nbgrader", "generate_assignment", COURSE.name], root).run()
+    released = (root / "release" / COURSE.name / f"{COURSE.name}.ipynb").read_text(encoding="utf-8")
     for number in students:
-        folder = root / "submitted" / f"s{number}" / NOTEBOOK
+        folder = root / "submitted" / f"s{number}" / COURSE.name
         cohort.write_notebook(folder, cohort.answers(number), released)
     return root
 
@@ -97,7 +99,7 @@ def a_class(work: Path, students: range) -> None:
         "`grade class`, folders": grade_class(work, "class", [*map(cohort.answers, students)]),
         "`grade class`, notebooks": once(Command(["grade", "class", ours, "--output", "nb"], work)),
         "`grade autograde`": once(Command(["grade", "autograde", ours], work)),
-        "`nbgrader autograde`": once(Command(["nbgrader", "autograde", NOTEBOOK], theirs)),
+        "`nbgrader autograde`": once(Command(["nbgrader", "autograde", COURSE.name], theirs)),
     }
     table(f"A class of {len(students)}", figures, "`nbgrader autograde`")
 

@@ -1,4 +1,4 @@
-# Yours to edit: `grade init` never replaces a file that you have changed. (f16cc8d1)
+# Yours to edit: `grade init` never replaces a file that you have changed. (d3f51fd5)
 """The lecture's seven practice questions.
 
 A number may be typed in or computed, and must be right to within 0.001. You may use
@@ -14,7 +14,9 @@ import numpy as np
 def q1():
     """Q1. Return sigmoid(0), sigmoid(2) and sigmoid(-2), as three numbers in that order.
 
-    sigmoid(z) = 1 / (1 + e^(-z)). An answer looks like `return 0.111, 0.222, 0.333`.
+    sigmoid(z) = 1 / (1 + e^(-z)).
+
+    An answer looks like `return 1.111, 1.222, 1.333`.
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -24,7 +26,8 @@ def q2():
     """Q2. The label is 1 and the prediction is 0.9. Return the binary cross-entropy.
 
     The loss is -(y_true * ln(y_pred) + (1 - y_true) * ln(1 - y_pred)).
-    An answer looks like `return 1.234`.
+
+    An answer looks like `return 1.111`.
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -34,7 +37,8 @@ def q3():
     """Q3. The prediction is still 0.9, but the label is 0. Return the binary cross-entropy.
 
     The loss is -(y_true * ln(y_pred) + (1 - y_true) * ln(1 - y_pred)).
-    An answer looks like `return 1.234`.
+
+    An answer looks like `return 1.111`.
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -66,12 +70,12 @@ def q4():
     b. Tanh is centred on zero, so its gradient does not fade for large inputs.
     c. In a chain of ReLUs, the gradient can neither vanish nor explode.
     d. An active ReLU passes a gradient back undiminished, however large its input.
-    e. When a neuron's inputs all come from sigmoids, one example pushes all of its
-       weights up together or down together.
+    e. When a neuron's inputs all come from sigmoids, one example pushes all of its weights
+       up together or down together.
     f. Step activations would train well, because their outputs never shrink.
 
-    An answer looks like `return {"a": None, "b": None, ..., "f": None}`, with True or
-    False in place of each None.
+    An answer looks like `return {"a": None, "b": None, ..., "f": None}`, with True or False
+    in place of each None.
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -95,16 +99,16 @@ def q5():
     """Q5, statements. What is a dead ReLU, and what helps? Mark each True or False.
 
     a. A ReLU that outputs 0 for one example of a batch is dead.
-    b. One oversized update can push a ReLU's weighted input below zero for every
-       training example.
+    b. One oversized update can push a ReLU's weighted input below zero for every training
+       example.
     c. A leaky ReLU can recover when its weighted input is negative for every example.
-    d. Given enough steps on the same inputs, plain gradient descent on the loss
-       revives a dead ReLU.
+    d. Given enough steps on the same inputs, plain gradient descent on the loss revives a
+       dead ReLU.
     e. An ELU with a slightly negative weighted input still learns.
     f. Starting the biases at large negative values protects ReLUs from dying.
 
-    An answer looks like `return {"a": None, "b": None, ..., "f": None}`, with True or
-    False in place of each None.
+    An answer looks like `return {"a": None, "b": None, ..., "f": None}`, with True or False
+    in place of each None.
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -139,8 +143,8 @@ def q6():
     e. MSE cannot be used here, because it has no derivative at the sigmoid's output.
     f. Both losses are smallest when the prediction equals the label.
 
-    An answer looks like `return {"a": None, "b": None, ..., "f": None}`, with True or
-    False in place of each None.
+    An answer looks like `return {"a": None, "b": None, ..., "f": None}`, with True or False
+    in place of each None.
     """
     # YOUR CODE HERE
     raise NotImplementedError()

@@ -8,7 +8,7 @@ SCHEMA = 1
 Status = Literal["passed", "partial", "failed", "not_started", "error", "pending"]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Curve:
     """A student's values beside the right ones, at practice inputs. None is a non-finite value."""
 
@@ -19,7 +19,7 @@ class Curve:
     expected: list[float]
 
 
-@dataclass
+@dataclass(frozen=True)
 class ExerciseResult:
     id: str
     status: Status
@@ -38,21 +38,21 @@ class ExerciseResult:
     answer: str = ""
     # The statements that were marked wrongly, as their texts.
     missed: list[str] = field(default_factory=list)
+    is_keyed: bool = False
+    is_written: bool = False
+    # A caption and MathML, for an exercise with a formula that needs work.
+    formula: tuple[str, str] | None = None
 
     @property
     def score(self) -> float:
         return min(round(self.share * self.max_score, 6), self.max_score)
-
-    def add(self, sentence: str) -> None:
-        """Add a paragraph to the message."""
-        self.message = f"{self.message}\n{sentence}".strip()
 
     @property
     def needs_work(self) -> bool:
         return self.status in ("partial", "failed", "error")
 
 
-@dataclass
+@dataclass(frozen=True)
 class SectionResult:
     id: str
     title: str
@@ -72,7 +72,7 @@ class SectionResult:
         return round(sum(e.max_score for e in self.exercises if e.status == "pending"), 6)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Report:
     title: str
     submission: str

@@ -14,5 +14,15 @@ def grader():
 
 @pytest.fixture
 def kit(grader, tmp_path):
-    yield Kit(grader, tmp_path)
-    grader.course, grader.seed = parse_course(""), 1
+    return Kit(grader, tmp_path)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--slow", action="store_true", help="Run the slow tests too.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("slow"):
+        slow = [item for item in items if item.get_closest_marker("slow")]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if item not in slow]

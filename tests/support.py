@@ -14,7 +14,7 @@ import pytest
 
 from grader.authoring.notebook import notebook_text
 from grader.course import parse_course
-from grader.course.exercises import EXERCISES
+from grader.grading.engine import Grader
 from grader.submissions.reader import read_path
 
 ROOT = Path(__file__).parent.parent
@@ -25,6 +25,7 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement nee
 
 
 LECTURE = parse_course("")
+EXERCISES = LECTURE.catalogue
 
 
 def read(path, course=LECTURE):
@@ -101,14 +102,19 @@ class Kit:
     """Grades in this process, which is much quicker than running the command."""
 
     def __init__(self, grader, folder):
-        self.grader, self.folder, self._count = grader, folder, 0
+        self.launcher, self.course, self.seed = grader.launcher, grader.course, grader.seed
+        self.folder, self._count = folder, 0
+
+    @property
+    def grader(self):
+        return Grader(self.course, self.launcher, self.seed)
 
     def solved(self, **answers):
         self._count += 1
         return solved(self.folder / f"submission{self._count}", **answers)
 
     def grade(self, path, course=""):
-        self.grader.course = parse_course(course)
+        self.course = parse_course(course) if isinstance(course, str) else course
         return self.grader.grade(read_path(path, self.grader.course))
 
     def with_answers(self, course="", **answers):
@@ -172,6 +178,6 @@ def without_landlock():
 
 def kit_copy(folder):
     """A checkout to edit. Commands run from it when they are given the returned environment."""
-    for name in ("grader", "solutions", "exercises"):
+    for name in ("grader", "course", "solutions", "exercises"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     return {"PYTHONPATH": str(folder), "XDG_CACHE_HOME": str(folder / "cache")}

@@ -6,9 +6,9 @@ from collections import defaultdict
 from itertools import zip_longest
 
 import pytest
-from support import ROOT, by_id, returning
+from support import EXERCISES, LECTURE, ROOT, by_id, returning
 
-from grader.course.exercises import EXERCISES
+from grader.course.tables import table as compiled
 
 
 def graded(kit, file_name):
@@ -34,7 +34,7 @@ def verdict(result):
 @pytest.mark.parametrize("seed", [0, 1, 2027, 2**40])
 @pytest.mark.parametrize("file_name", ["answers.toml", "more_answers.toml", "held_out.toml"])
 def test_verdicts(kit, file_name, seed):
-    kit.grader.seed = seed
+    kit.seed = seed
     pairs = list(graded(kit, file_name))
     assert len(pairs) > 150
     assert [a["id"] for a, result in pairs if verdict(result) != a["verdict"]] == []
@@ -119,13 +119,10 @@ def test_edges_of_the_contract(kit, name, expression, share, mistake):
 
 
 def test_memorising_the_practice_inputs_earns_nothing(kit):
-    from grader.checks.practice.inputs import practice_batches
-
     table = {
         z: y
-        for (name, _), batch in practice_batches().items()
+        for batch in compiled(LECTURE, "practice", "sigmoid").batches.values()
         for probe in batch.probes
-        if name == "sigmoid"
         for z, y in zip(
             probe.call.args[0].flat
             if hasattr(probe.call.args[0], "flat")
@@ -151,7 +148,7 @@ def test_a_failure_shows_one_small_call_and_the_place(kit):
 def test_an_answer_at_the_edge_of_the_tolerance_gets_one_verdict(kit):
     in_float32 = returning("mse", "np.mean((np.float32(y_true) - np.float32(y_pred)) ** 2)")
     folder, scores = kit.solved(mse=in_float32), set()
-    for kit.grader.seed in range(20):
+    for kit.seed in range(20):
         scores.add(kit.grade(folder).score)
     assert len(scores) == 1
 
@@ -164,5 +161,5 @@ def test_a_counterexample_says_how_it_was_had(kit):
 
 
 def test_the_solutions_earn_full_marks_under_any_seed(kit):
-    for kit.grader.seed in range(80, 180):
-        assert kit.grade(ROOT / "solutions").score == 100, kit.grader.seed
+    for kit.seed in range(80, 180):
+        assert kit.grade(ROOT / "solutions").score == 100, kit.seed

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from grader.checks.hidden.inputs import numbers
 from support import (
     ROOT,
     Kit,
@@ -23,8 +24,6 @@ from support import (
     without_landlock,
 )
 
-from grader.checks.hidden.inputs import numbers
-from grader.course.paths import HIDDEN_CHECKS
 from grader.grading.engine import Grader
 from grader.reports import FORMATS, render
 from grader.sandbox import launcher as launching
@@ -47,7 +46,7 @@ def test_the_report_states_the_confinement(kit):
 
 @pytest.mark.parametrize(
     "path",
-    [ROOT / "solutions/activations.py", HIDDEN_CHECKS / "statements.toml", ROOT / "README.md"],
+    [ROOT / "solutions/activations.py", ROOT / "course/q4.toml", ROOT / "README.md"],
 )
 def test_the_kit_cannot_be_read(kit, path):
     assert "PermissionError" in attempt(kit, f"open({str(path)!r})").message
@@ -154,7 +153,7 @@ def test_hidden_inputs_cannot_be_passed_on(kit, channel):
     report = kit.with_answers(
         linear=collector, q2="from activations import seen\n" + returning("q2", "seen[0]")
     )
-    hidden = f"{abs(numbers(kit.grader.seed).few[0]):.9f}"[:5]
+    hidden = f"{abs(numbers(kit.seed).few[0]):.9f}"[:5]
     assert by_id(report)["softplus"].needs_work == ("print" not in channel)
     assert not any(hidden in render(report, name) for name in FORMATS)
 

@@ -2,10 +2,9 @@
 
 import pytest
 from faults import FAULTS
-from support import QUICK, by_id, edit, linux_only, read, returning, short_of_full
+from support import LECTURE, QUICK, by_id, edit, linux_only, read, returning, short_of_full
 
 from grader.course import parse_course
-from grader.course.exercises import MODULES
 from grader.grading.engine import Grader
 from grader.sandbox.launcher import Launcher
 
@@ -117,7 +116,7 @@ def test_without_fork(kit):
         mse="import os\nmse = lambda a, b: os._exit(3)",
     )
     with Launcher(fork=False) as launcher:
-        grader = Grader(parse_course(QUICK), launcher, suite=kit.grader.suite)
+        grader = Grader(parse_course(QUICK), launcher)
         report = grader.grade(read(folder))
     assert short_of_full(report) == {"linear", "mse"}
     assert "exit code 3" in by_id(report)["mse"].message
@@ -136,6 +135,6 @@ def test_no_result_can_break_the_grader(kit, odd, when):
             return answer
         globals().update({{n: _odd(f) for n, f in globals().items() if type(f) is type(_odd)}})
     """
-    report = kit.with_answers(**dict.fromkeys(MODULES, swap))
+    report = kit.with_answers(**dict.fromkeys(LECTURE.modules, swap))
     assert all(e.message for e in report.exercises if e.status != "passed")
     assert report.score < (10 if when == "True" else 100)

@@ -1,9 +1,9 @@
 """One penalty for each mistake."""
 
 import pytest
-from support import by_id, edit, read, returning, short_of_full
+from support import EXERCISES, LECTURE, by_id, edit, read, returning, short_of_full
 
-from grader.course.exercises import EXERCISES, with_indirect_needs
+from grader.authoring.compiled import for_students
 
 WRONG_SIGMOID = returning("sigmoid", "1 / (2 + np.exp(-z))")
 DERIVATIVE = returning("sigmoid_derivative", "sigmoid(z) * (1 - sigmoid(z))")
@@ -31,8 +31,7 @@ def test_a_right_answer_keeps_its_points(kit, imports):
     [
         "import math\n" + returning("sigmoid", "1 / (1 + math.exp(-z))"),
         returning("sigmoid", "np.exp(z) / (1 + np.exp(z))"),
-        returning("sigmoid", "undefined"),
-        "del sigmoid",
+        returning("sigmoid", "undefined(z)"),
         returning("sigmoid", "1 / (1 + np.exp(-z)) + (np.round(z, 6) != z)"),
     ],
 )
@@ -73,7 +72,7 @@ def test_a_borrowed_function_cannot_be_kept_for_its_own_checks(kit):
 
 def test_questions_and_networks_get_credit_too(kit):
     report = kit.with_answers(
-        binary_cross_entropy=returning("binary_cross_entropy", "0.0"),
+        binary_cross_entropy=returning("binary_cross_entropy", "np.mean(y_true * np.log(y_pred))"),
         q2="from losses import *\n" + returning("q2", "binary_cross_entropy(y_pred=0.9, y_true=1)"),
         weighted_input=returning("weighted_input", "x @ weights"),
         perceptron=returning("perceptron", "weighted_input(x, weights, bias) > 0"),
@@ -88,7 +87,33 @@ def test_only_gives_the_same_score(kit):
     assert (report.score, report.max_score) == (1.5, 1.5)
 
 
-def test_a_cycle_is_refused():
-    circular = [EXERCISES["sigmoid"]._replace(needs=("tanh",)), EXERCISES["tanh"]]
-    with pytest.raises(ValueError, match="sigmoid needs tanh"):
-        with_indirect_needs(circular)
+@pytest.mark.parametrize(
+    "body",
+    [
+        "raise NotImplementedError()",
+        "pass",
+        "return 0.5",
+        "return np.zeros_like(z)",
+        "return 0 * z + 0.5",
+        "return np.random.random()",
+        "return (",
+        None,
+    ],
+)
+def test_what_was_never_written_is_not_lent(kit, body):
+    folder = kit.solved(
+        q1=IMPORTS + returning("q1", "sigmoid(3) * 0 + 1, sigmoid(2), sigmoid(-2)"),
+        sigmoid_derivative=IMPORTS
+        + returning("sigmoid_derivative", "(sigmoid(z + 1e-5) - sigmoid(z - 1e-5)) / 2e-5"),
+    )
+    placeholder = f"def sigmoid(z):\n    {body}\n\n\n" if body else ""
+    edit(folder / "activations.py", "def sigmoid(z):", f"{placeholder}def unused(z):")
+    results = by_id(kit.grade(folder))
+    assert [results[name].score for name in ("sigmoid", "sigmoid_derivative", "q1")] == [0, 0, 0]
+    assert "sigmoid, which is not written yet" in results["q1"].message
+
+
+def test_the_students_grader_says_what_to_mend_first(kit):
+    work = kit.solved(sigmoid=WRONG_SIGMOID, sigmoid_derivative=IMPORTS + DERIVATIVE)
+    result = by_id(kit.grade(work, for_students(LECTURE)))["sigmoid_derivative"]
+    assert result.mistakes == [] and "your sigmoid, which needs work. Mend that" in result.message

@@ -1,14 +1,9 @@
 """The network exercises and Q1 to Q7."""
 
-import numpy as np
 import pytest
-from support import by_id, read, returning
+from support import LECTURE, by_id, returning
 
-from grader.checks.hidden.number_keys import numeric_keys
-from grader.checks.practice.inputs import practice_batches
-from grader.course import parse_course
-from grader.grading.engine import Grader
-from grader.grading.suite import Suite
+from grader.authoring.compiled import for_students
 
 Q4 = {"a": True, "b": False, "c": False, "d": True, "e": True, "f": False}
 SIGMOID = "(1 / (1 + np.exp(-(x @ weights + bias))) - y_true)"
@@ -146,18 +141,9 @@ def test_feedback_gives_no_key_away(kit):
     assert not any(key in told for key in ("0.880", "0.119", "0.105", "2.30", "softplus"))
 
 
-def test_without_the_keys_such_answers_are_pending(kit):
-    grader = Grader(parse_course(""), kit.grader.launcher, suite=Suite(hidden=False))
-    report = grader.grade(read(kit.solved(q2=returning("q2", "7"), q3=returning("q3", "'x'"))))
-    assert [by_id(report)[name].status for name in ("q1", "q2", "q3")] == [
-        "pending",
-        "pending",
-        "failed",
-    ]
-    assert (report.score, report.pending) == (65, 29)
-
-
-def test_no_practice_input_has_a_key_as_its_result():
-    expected = [probe.expected for batch in practice_batches().values() for probe in batch.probes]
-    sizes = np.abs(np.concatenate(expected, axis=None))
-    assert [key for _, key in numeric_keys() if key != 0.5 and np.isclose(sizes, key).any()] == []
+def test_without_the_keys_only_numbers_are_marked(kit):
+    work = kit.solved(q2=returning("q2", "7"), q4=returning("q4", "'x'"))
+    report = kit.grade(work, for_students(LECTURE))
+    statuses = [by_id(report)[name].status for name in ("q1", "q2", "q4", "q5", "q7")]
+    assert statuses == ["passed", "failed", "failed", "pending", "pending"]
+    assert (report.score, report.pending) == (77, 14)

@@ -6,16 +6,20 @@ import runpy
 import numpy as np
 import pytest
 import sympy
-from support import ROOT, grade_json
+from support import EXERCISES, LECTURE, ROOT, grade_json
 
-from grader.course.exercises import EXERCISES, MODULES
-from grader.course.formulas import FORMULAS
-from grader.reference import symbolic
-from grader.reference.symbolic import y_pred, y_true, z
-from grader.reference.values import sides, value
+from grader.course.tables import table
+from grader.formulas import symbolic
+from grader.formulas.values import reference
 
-F = {formula.name: symbolic.function(formula) for formula in FORMULAS}
-SLOPE = {formula.name: symbolic.derivative(formula) for formula in FORMULAS}
+FORMULAS = LECTURE.formulas.values()
+F = {formula.name: symbolic.function(LECTURE, formula) for formula in FORMULAS}
+SLOPE = {formula.name: symbolic.derivative(LECTURE, formula) for formula in FORMULAS}
+z, y_true, y_pred = map(symbolic.symbol, ("z", "y_true", "y_pred"))
+
+
+def value(name, *args):
+    return reference(LECTURE, name)(*args)
 
 
 @pytest.mark.parametrize(
@@ -50,9 +54,9 @@ def test_numerical_differentiation(formula):
         )
         / 2e-6
     )
-    if formula.kind == "elementwise":
+    if formula.is_entrywise:
         numerical = np.diag(numerical)
-    elif formula.kind in ("regression", "binary"):
+    elif not formula.has_rows:
         numerical *= 3
     derived = value(formula.derivative_name, *labels, point)
     assert derived.ravel() == pytest.approx(numerical.T.ravel(), abs=1e-7)
@@ -76,10 +80,12 @@ def test_values_at_the_extremes(name, expected):
 
 
 def test_both_sides_of_a_kink():
-    assert sorted(map(float, sides(EXERCISES["elu_derivative"], 0.0, 2.0))) == [1, 2]
+    probe = table(LECTURE, "practice", "elu_derivative").batches["variants"].probes[0]
+    at_zero, alpha = probe.call.args[0] == 0, probe.call.args[1]
+    assert [*probe.low[at_zero], *probe.high[at_zero]] == pytest.approx([1, alpha], rel=2e-6)
 
 
-@pytest.mark.parametrize("module", MODULES)
+@pytest.mark.parametrize("module", LECTURE.modules)
 def test_the_docstrings_examples_are_true(module):
     namespace = runpy.run_path(str(ROOT / "solutions" / f"{module}.py"))
     runner = doctest.DocTestRunner()

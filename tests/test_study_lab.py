@@ -6,13 +6,13 @@ import shutil
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from grader.grading.suite import Suite
 from support import read
 
 from grader.cli import grade
 from grader.course import parse_course
 from grader.course.paths import SOLUTIONS
 from grader.grading.engine import Grader
-from grader.grading.suite import Suite
 from grader.sandbox.launcher import Launcher
 from grader.study.lab import designs, forecasts, page, prices, runner
 from grader.study.lab.student import Halted

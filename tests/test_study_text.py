@@ -8,12 +8,12 @@ import tomllib
 import pytest
 import sympy
 from click.testing import CliRunner
+from grader.course.formulas import FORMULAS, Formula, Parameter
+from grader.reference import symbolic
 
 from grader.cli import grade
 from grader.course.exercises import EXERCISES, SECTIONS, Exercise
-from grader.course.formulas import FORMULAS, Formula, Parameter
 from grader.course.paths import PACKAGE
-from grader.reference import symbolic
 from grader.study.account import account
 from grader.study.derivation import Derivation
 from grader.study.hints import hints_for

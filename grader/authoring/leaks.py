@@ -3,22 +3,20 @@
 import ast
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 
-from grader.authoring.stubs import SOLUTION_REGION, solved_source
-from grader.checks.hidden.number_keys import numeric_keys
-from grader.course.exercises import MODULES
-from grader.course.paths import HIDDEN_CHECKS
+from grader.course import Course
+from grader.course.questions import StatementQuestion
+from grader.course.sources import SOLUTION_REGION
 
 # Shorter lines of a solution, like `z = np.asarray(z)`, turn up in any NumPy code.
 _TELLING_LENGTH = 30
 
 
-def leaks(files: dict[str, bytes]) -> Iterator[str]:
-    secrets = dict(_secrets())
+def leaks(course: Course, files: dict[str, bytes]) -> Iterator[str]:
+    secrets = {text: what for text, what in _secrets(course) if len(text) >= _TELLING_LENGTH}
     for name, content in files.items():
-        if {"hidden", "solutions"}.intersection(name.split("/")):
+        if {"hidden", "solutions", "formulas", "compiler"}.intersection(name.split("/")):
             yield f"{name} is released to students"
             continue
         text = content.decode(errors="replace")
@@ -26,13 +24,6 @@ def leaks(files: dict[str, bytes]) -> Iterator[str]:
             text = "\n".join("".join(cell["source"]) for cell in json.loads(text)["cells"])
         squeezed = _squeezed(text)
         found = {what for secret, what in secrets.items() if secret in squeezed}
-        # A key may have been rounded to any number of decimals.
-        numbers = {(float(m[0]), 10 ** -len(m[1])) for m in re.finditer(r"\d+\.(\d{3,})", text)}
-        found |= {
-            f"a key of {question}"
-            for question, key in numeric_keys()
-            if key != round(key, 2) and any(abs(number - key) < step for number, step in numbers)
-        }
         yield from (f"{name} holds {what}" for what in sorted(found))
 
 
@@ -40,19 +31,17 @@ def _squeezed(text: str) -> str:
     return re.sub(r"\s+", "", text).replace("'", '"')
 
 
-def _secrets() -> Iterator[tuple[str, str]]:
-    for module in MODULES:
-        for region in SOLUTION_REGION.finditer(solved_source(module)):
+def _secrets(course: Course) -> Iterator[tuple[str, str]]:
+    for exercise in course.catalogue.values():
+        for region in SOLUTION_REGION.finditer(exercise.source):
             for line in map(_squeezed, region[0].splitlines()):
-                if len(line) >= _TELLING_LENGTH:
-                    yield line, f"a line of solutions/{module}.py"
-    for path in HIDDEN_CHECKS.rglob("*.py"):
+                yield line, f"a line of the solution of {exercise.id}"
+        if isinstance(exercise, StatementQuestion) and not course.show_keys:
+            for statement in exercise.statements.values():
+                yield _squeezed(statement.explanation), f"an explanation of {exercise.id}"
+    for path in (path for folder in course.folders for path in folder.glob("checks/*.py")):
         source = path.read_text(encoding="utf-8")
         for node in ast.parse(source).body:
             if isinstance(node, ast.FunctionDef):
                 code = ast.get_source_segment(source, node) or ""
                 yield _squeezed(code), f"the hidden {node.name}"
-    keys = tomllib.loads((HIDDEN_CHECKS / "statements.toml").read_text(encoding="utf-8"))
-    for question, statements in keys.items():
-        for key in statements.values():
-            yield _squeezed(key["explanation"]), f"an explanation of {question}"

@@ -1,28 +1,23 @@
 """The assignment as a notebook, generated from the solutions, with nbgrader's cell metadata."""
 
-import ast
 import json
-import re
-import tomllib
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
-from grader.authoring.stubs import parts, solution_of, without_solution
-from grader.course import DEFAULT_LIMITS, Course
-from grader.course.exercises import MODULES, Exercise, Section
-from grader.reference.typeset import typeset_formulas
+from grader.course import DEFAULT_LIMITS, Course, Exercise, Section
+from grader.course.exercises import FormulaExercise, WrittenQuestion
+from grader.course.paths import BUILT_IN_COURSE
+from grader.course.sources import function_source, shared_preamble
+from grader.course.tables import table
 from grader.reports.markdown import escaped
 from grader.text import points
 
 Cell = dict[str, Any]
-_LESSON = tomllib.loads(Path(__file__).with_name("lesson.toml").read_text(encoding="utf-8"))
-_OWN_IMPORT = re.compile(rf"from (?:exercises)?\.?(?:{'|'.join(MODULES)}) import")
 
 
 def notebook_text(course: Course, solved: bool) -> str:
     cells = [
-        _markdown(f"# {escaped(course.title)}\n\n{_LESSON['opening']}"),
+        _markdown(f"# {escaped(course.title)}\n\n{course.opening}"),
         _code(_setup(course), "setup", locked=True),
     ]
     for section in course.sections:
@@ -31,6 +26,10 @@ def notebook_text(course: Course, solved: bool) -> str:
         "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)],
         "metadata": {
             "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+            "activation_kit": {
+                "variant": course.variant,
+                "own_course": len(course.folders) > 1 or BUILT_IN_COURSE not in course.folders,
+            },
             "language_info": {"name": "python"},
         },
         "nbformat": 4,
@@ -40,51 +39,61 @@ def notebook_text(course: Course, solved: bool) -> str:
 
 
 def _setup(course: Course) -> str:
-    """What the solution files do before their first function, less importing one another."""
-    statements = [
-        ast.unparse(node)
-        for section in course.sections
-        for node in ast.parse(parts(section.module)[0]).body
-        if not isinstance(node, ast.Expr)
-    ]
-    own = [text for text in dict.fromkeys(statements) if not _OWN_IMPORT.match(text)]
-    return "\n".join([*own, "from grader.notebook import chart, hint"])
+    return "".join([*shared_preamble(course), "from grader.notebook import chart, hint"])
 
 
 def _section(section: Section, course: Course, solved: bool) -> Iterator[Cell]:
-    yield _markdown(f"## {section.title}\n\n{_LESSON['sections'].get(section.id, '')}")
+    yield _markdown(f"## {section.title}\n\n{section.lesson}")
     exercises = [exercise for exercise in course.exercises if exercise.section == section]
-    functions = parts(section.module)[1]
     for exercise in exercises:
-        source = solution_of(exercise.id, functions)
+        if isinstance(exercise, WrittenQuestion):
+            yield from _written(exercise, course, solved)
+            continue
         if len(exercises) > 1 or exercise.id != section.id:
             yield _markdown(_introduction(exercise, course))
-        yield _code(source if solved else without_solution(source), exercise.id, solution=True)
+        yield _code(function_source(course, exercise, solved), exercise.id, solution=True)
         yield _check(exercise, course)
         if _has_chart(exercise):
             yield _code(f'chart("{exercise.id}")', f"chart_{exercise.id}", locked=True)
-    if section.id == "activations" and any(map(_has_chart, exercises)):
+    charted = [e for e in exercises if isinstance(e, FormulaExercise) and _has_chart(e)]
+    if section == course.sections[0] and sum(e.formula.is_entrywise for e in charted) > 1:
         yield _markdown("### Side by side\n\nWhere does each one flatten out?")
         yield _code('chart("comparison")', "chart_comparison", locked=True)
 
 
 def _has_chart(exercise: Exercise) -> bool:
-    kinds = ("elementwise", "regression", "binary")
-    return bool(exercise.formula and exercise.formula.kind in kinds and not exercise.is_derivative)
+    return (
+        isinstance(exercise, FormulaExercise)
+        and not exercise.formula.has_rows
+        and not exercise.is_derivative
+    )
+
+
+def _heading(title: str, worth: float) -> str:
+    return f"### {title} ({points(worth)} point{'' if worth == 1 else 's'})"
 
 
 def _introduction(exercise: Exercise, course: Course) -> str:
     worth = course.points[exercise.id]
-    title = exercise.title if exercise.formula else f"`{exercise.id}`"
-    heading = f"### {title} ({points(worth)} point{'' if worth == 1 else 's'})"
-    if exercise.formula is None:
-        return f"{heading}\n\n{_LESSON['exercises'].get(exercise.id, '')}"
-    text = exercise.formula.about
-    if exercise.is_derivative:
-        text = "Differentiate this, with respect to $z$."
-        if exercise.formula.is_loss:
-            text = r"Leave out the mean, and differentiate with respect to $y_\mathrm{pred}$."
-    return f"{heading}\n\n{text}\n\n$${typeset_formulas()[exercise.formula.name].latex}$$"
+    if not isinstance(exercise, FormulaExercise):
+        return f"{_heading(f'`{exercise.id}`', worth)}\n\n{exercise.about}"
+    formula, text = exercise.formula, exercise.about
+    if exercise.is_derivative and not text:
+        start = (
+            "Leave out the mean, and differentiate" if formula.has_mean else "Differentiate this,"
+        )
+        text = f"{start} with respect to `{formula.variable}`."
+    latex = table(course, "typeset", formula.name)["latex"]
+    return f"{_heading(exercise.title, worth)}\n\n{text}\n\n$${latex}$$"
+
+
+def _written(question: WrittenQuestion, course: Course, solved: bool) -> Iterator[Cell]:
+    worth = course.points[question.id]
+    yield _markdown(f"{_heading('In your own words', worth)}\n\n{question.text}")
+    rubric = "".join(f"- {line}\n" for line in question.rubric)
+    model = f"### BEGIN SOLUTION\n{question.model_answer}\n\n{rubric}### END SOLUTION"
+    metadata = _metadata(question.id, grade=True, solution=True, points=worth)
+    yield _markdown(model if solved else "YOUR ANSWER HERE") | {"metadata": metadata}
 
 
 def _check(exercise: Exercise, course: Course) -> Cell:
@@ -100,15 +109,16 @@ def _markdown(text: str) -> Cell:
     return {"cell_type": "markdown", "metadata": {}, "source": text.strip()}
 
 
-def _code(source: str, grade_id: str, **nbgrader: Any) -> Cell:
+def _metadata(grade_id: str, **nbgrader: Any) -> dict[str, Any]:
     flags = dict.fromkeys(("grade", "solution", "locked", "task"), False) | nbgrader
+    return {"deletable": False, "nbgrader": flags | {"grade_id": grade_id, "schema_version": 3}}
+
+
+def _code(source: str, grade_id: str, **nbgrader: Any) -> Cell:
     return {
         "cell_type": "code",
         "execution_count": None,
-        "metadata": {
-            "deletable": False,
-            "nbgrader": flags | {"grade_id": grade_id, "schema_version": 3},
-        },
+        "metadata": _metadata(grade_id, **nbgrader),
         "outputs": [],
         "source": source.strip().splitlines(keepends=True),
     }

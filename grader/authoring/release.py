@@ -7,11 +7,12 @@ import zipfile
 from pathlib import Path
 from string import Template
 
+from grader.authoring.compiled import released_data
 from grader.authoring.notebook import notebook_text
 from grader.authoring.stubs import stub_files
 from grader.course import Course
-from grader.course.exercises import NOTEBOOK
-from grader.course.paths import PACKAGE
+from grader.course.folder import read_folder
+from grader.course.paths import BUILT_IN_COURSE, PACKAGE
 from grader.reports.markdown import escaped
 
 Files = dict[str, bytes]
@@ -26,9 +27,10 @@ _FOR_STUDENTS = (
     "checks/practice/*.py",
     "cli/*.py",
     "course/*.py",
+    "feedback/*.py",
     "grading/*.py",
     "notebook/*.py",
-    "reference/*.py",
+    "probes/*.py",
     "reports/*.py",
     "reports/templates/*.html",
     "sandbox/*.py",
@@ -37,6 +39,8 @@ _FOR_STUDENTS = (
     "study/**/*.toml",
     "submissions/*.py",
 )
+_FOR_GRADESCOPE = (*_FOR_STUDENTS, "checks/hidden/*.py", "compiler/*.py", "formulas/*.py")
+_COMPILERS = ("sympy", "mpmath")
 _EXECUTABLES = ("setup.sh", "run_autograder")
 
 
@@ -44,7 +48,7 @@ def release_files(course: Course) -> Files:
     student = student_files(course)
     return {
         **_within("student", student),
-        "student.zip": _zipped(_within(NOTEBOOK, student)),
+        "student.zip": _zipped(_within(course.name, student)),
         **_within("nbgrader", _nbgrader_files(course)),
         "gradescope.zip": _zipped(_gradescope_files(course)),
     }
@@ -58,33 +62,45 @@ def student_files(course: Course) -> Files:
         title=escaped(course.title),
         first=first.id,
         first_file=f"{first.section.module}.py",
-        notebook=NOTEBOOK,
+        notebook=course.name,
     )
     return {
         "README.md": readme,
-        f"{NOTEBOOK}.ipynb": notebook_text(course, solved=False).encode(),
+        f"{course.name}.ipynb": notebook_text(course, solved=False).encode(),
         **_within("exercises", stubs),
-        **_within("grader/data/exercises", stubs),
-        **_installable(course, _FOR_STUDENTS, "+student"),
+        **_within("grader/data/released", released_data(course)),
+        **_installable(_FOR_STUDENTS, "+student", without=_COMPILERS),
     }
 
 
 def _nbgrader_files(course: Course) -> Files:
     # Nothing else goes into source/, since nbgrader hands out whatever is there.
     return {
-        f"source/{NOTEBOOK}/{NOTEBOOK}.ipynb": notebook_text(course, solved=True).encode(),
+        f"source/{course.name}/{course.name}.ipynb": notebook_text(course, solved=True).encode(),
         "nbgrader_config.py": _text("nbgrader_config.py.in").encode(),
+        **_within("course", course.own_files),
     }
 
 
 def _gradescope_files(course: Course) -> Files:
-    kit = _installable(course, (*_FOR_STUDENTS, "checks/hidden/**/*.*"), "")
+    kit = _installable(_FOR_GRADESCOPE, "")
+    for name, content in read_folder(
+        BUILT_IN_COURSE, BUILT_IN_COURSE.with_name("solutions")
+    ).files.items():
+        kit[f"grader/data/{'' if name.startswith('solutions/') else 'course/'}{name}"] = content
+    kit |= _within("grader/data/own", course.own_files)
     return {name: _text(name).encode() for name in _EXECUTABLES} | _within("kit", kit)
 
 
-def _installable(course: Course, patterns: tuple[str, ...], version_suffix: str) -> Files:
+def _installable(
+    patterns: tuple[str, ...], version_suffix: str, without: tuple[str, ...] = ()
+) -> Files:
     about = importlib.metadata.metadata("activation-kit")
-    required = [line for line in about.get_all("Requires-Dist", []) if "extra ==" not in line]
+    required = [
+        line
+        for line in about.get_all("Requires-Dist", [])
+        if "extra ==" not in line and not line.startswith(without)
+    ]
     pyproject = _filled(
         "pyproject.toml.in",
         version=about["Version"] + version_suffix,
@@ -97,7 +113,6 @@ def _installable(course: Course, patterns: tuple[str, ...], version_suffix: str)
         for path in paths
         if path.suffix != ".pyc"
     }
-    package["data/course.toml"] = course.text.encode()
     return {"pyproject.toml": pyproject} | _within("grader", package)
 
 

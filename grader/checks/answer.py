@@ -1,15 +1,17 @@
 """The `answer` fixture: one exercise of a submission, as a check sees it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from grader.checks.leniency import second_reading
-from grader.checks.mismatch import BadReply, as_numbers
-from grader.checks.probes import Batch, Probe, probe
-from grader.course.exercises import Exercise
-from grader.reference.values import Array
+from grader.checks.mismatch import BadReply, Mismatch
+from grader.course import Course, Exercise
+from grader.course.exercises import FormulaExercise
+from grader.course.tables import table
+from grader.probes import Array, Batch, Practice, Probe, as_numbers, probe
 from grader.sandbox.program import Call
 from grader.sandbox.session import Calls, Lender, Reply, Session
 
@@ -23,36 +25,43 @@ _DETOURS = {
 
 
 class Answer:
-    """Calling it calls the student's function, in the child, and gives plain data back."""
+    """Calling it calls the student's function, in the child, and gives plain data back.
 
-    def __init__(self, exercise: Exercise) -> None:
-        self.exercise = exercise
+    Each try at an exercise has one of its own.
+    """
 
-    def begin(
-        self, session: Session, seed: int, lenders: Mapping[str, Lender], secret: bool
+    def __init__(
+        self,
+        course: Course,
+        exercise: Exercise,
+        session: Session,
+        seed: int,
+        is_secret: bool = False,
+        lenders: Mapping[str, Lender] | None = None,
     ) -> None:
-        """Turn to another submission, or to another try at the same one."""
-        self.seed = seed
+        self.course, self.exercise, self.seed = course, exercise, seed
         # Added to the tolerance, both as a fraction and as an amount.
-        self.leeway = _SEEDED_LEEWAY if secret else 0.0
-        # Signs of fragility that were met along the way. They cost the share for inputs.
-        self.slips: list[BadReply] = []
+        self.leeway = _SEEDED_LEEWAY if is_secret else 0.0
+        # By mistake, the first sign of it that was met. These cost the share for inputs.
+        self.fragilities: dict[str, BadReply] = {}
         self.output = ""
         self._session, self._lenders = session, lenders
-        self._remembered: dict[tuple[Any, ...], Any] = {}
+        self._remembered: dict[tuple[Any, ...], Reply] = {}
 
-    def __call__(self, *args: Any) -> Any:
-        call = Call(args)
-        (reply,) = self.replies([call])
-        if reply.error:
-            raise BadReply(self.exercise.id, call, reply)
-        return reply.value
+    @property
+    def practice(self) -> Practice:
+        found: Practice = table(self.course, "practice", self.exercise.id)
+        return found
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        call = Call(args, kwargs or None)
+        return self._value(call, self.replies([call])[0])
 
     def once(self, *args: Any) -> Any:
-        """Like a call, but several checks can share the one result."""
+        """Like a call, but several checks share the one result."""
         if args not in self._remembered:
-            self._remembered[args] = self(*args)
-        return self._remembered[args]
+            (self._remembered[args],) = self.replies([Call(args)])
+        return self._value(Call(args), self._remembered[args])
 
     def values(self, *args: Any, shape: tuple[int, ...] | None = None) -> Array:
         """Numbers of this shape, by default the first argument's, even from a fragile answer."""
@@ -65,21 +74,29 @@ class Answer:
         """`values` for several calls, in one exchange."""
         calls, results = [Call(args) for args in arguments], []
         for call, reply in zip(calls, self.replies(calls), strict=True):
-            wanted = np.shape(call.args[0]) if shape is None else shape
+            one_number = (
+                isinstance(self.exercise, FormulaExercise) and self.exercise.gives_one_number
+            )
+            usual = np.shape(call.args[0]) if call.args and not one_number else ()
+            wanted = usual if shape is None else shape
             numbers = as_numbers(reply.value)
             if numbers is None or numbers.shape != wanted:
                 numbers = self.read(probe(call.args, np.full(wanted, np.nan)), reply)[0]
             if numbers is None:
-                raise BadReply(self.exercise.id, call, reply)
+                raise Mismatch(self._bad(call, reply))
             results.append(np.asarray(numbers))
         return results
 
     def expect(self, batch: Batch, strict: bool = False) -> None:
         """Require the right results. Unless `strict`, right mathematics in fragile code passes."""
+        if not batch.probes:
+            return
         replies = self.replies([each.call for each in batch.probes], batch.calls)
-        given = [reply.value for reply in replies]
-        if [getattr(value, "shape", None) for value in given] == batch.shapes:
-            numbers = np.concatenate(given, axis=None)
+        given = [
+            each.numbers(reply.value) for each, reply in zip(batch.probes, replies, strict=True)
+        ]
+        if [getattr(numbers, "shape", None) for numbers in given] == batch.shapes:
+            numbers: Array = np.concatenate(given, axis=None)  # type: ignore[arg-type]
             if ((batch.low <= numbers) & (numbers <= batch.high)).all():
                 return
         for each, reply in zip(batch.probes, replies, strict=True):
@@ -87,12 +104,13 @@ class Answer:
 
     def read(self, each: Probe, reply: Reply) -> tuple[Array | None, str]:
         """The answer's numbers in the probe's shape, and the fragility got round to have them."""
-        numbers = as_numbers(reply.value)
-        if numbers is not None and numbers.size == 1 and self._returns_one_number(each):
+        numbers, exercise = each.numbers(reply.value), self.exercise
+        keeps_shape = isinstance(exercise, FormulaExercise) and not exercise.gives_one_number
+        if numbers is not None and numbers.size == 1 and not each.expected.ndim and not keeps_shape:
             numbers = numbers.reshape(())
         if each.holds(numbers):
             return numbers, ""
-        second = second_reading(self.exercise, each, reply, numbers, self.replies)
+        second = second_reading(self, each, reply, numbers)
         return second or (numbers if each.fits(numbers) else None, "")
 
     def replies(self, calls: Sequence[Call], packed: Calls | None = None) -> list[Reply]:
@@ -100,30 +118,35 @@ class Answer:
         self.output = self.output or self._session.output
         for call, reply in zip(calls, replies, strict=True):
             if reply.mutated:
-                self.slip(BadReply(self.exercise.id, call, reply), "mutates-input")
+                self._note_fragility(self._bad(call, reply), "mutates-input")
         return replies
 
-    def _returns_one_number(self, each: Probe) -> bool:
-        formula = self.exercise.formula
-        is_elementwise = formula and (self.exercise.is_derivative or not formula.is_loss)
-        return each.expected.ndim == 0 and not is_elementwise
+    def _value(self, call: Call, reply: Reply) -> Any:
+        if reply.error:
+            raise Mismatch(self._bad(call, reply))
+        return reply.value
+
+    def _bad(self, call: Call, reply: Reply, each: Probe | None = None) -> BadReply:
+        numbers = each.numbers(reply.value) if each else None
+        return BadReply(name=self.exercise.id, call=call, reply=reply, probe=each, numbers=numbers)
 
     def _judge(self, each: Probe, reply: Reply, strict: bool) -> None:
         numbers, fragility = self.read(each, reply)
         is_right = each.holds(numbers)
         if is_right and not fragility:
             return
-        failure = BadReply(self.exercise.id, each.call, reply, each)
+        failure = self._bad(each.call, reply, each)
         if is_right and not strict:
-            self.slip(failure, fragility)
+            self._note_fragility(failure, fragility)
             return
-        if fragility and not is_right and not strict:
+        if fragility and not strict:
             # The wrong numbers matter more than the way in which they had to be got.
-            failure.reply = Reply(numbers, None, False)
-            failure.preface = _DETOURS.get(fragility, "") if reply.error else ""
-        raise failure
+            preface = _DETOURS.get(fragility, "") if reply.error else ""
+            failure = replace(
+                failure, reply=Reply(numbers, None, False), numbers=numbers, preface=preface
+            )
+        raise Mismatch(failure)
 
-    def slip(self, slip: BadReply, mistake: str) -> None:
-        if all(earlier.mistake != mistake for earlier in self.slips):
-            slip.mistake = mistake
-            self.slips.append(slip)
+    def _note_fragility(self, sign: BadReply, mistake: str) -> None:
+        if mistake not in self.fragilities:
+            self.fragilities[mistake] = replace(sign, mistake=mistake)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grader.reference.values import Array
+from grader.probes import Array
 
 NO_RETURN = ("no-return", "Your function returns nothing. End it with `return` and the result.")
 OVERFLOW = (

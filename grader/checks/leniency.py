@@ -1,41 +1,45 @@
 """Telling fragile from wrong: getting an answer's numbers some other way than as first asked."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from grader.checks.mismatch import as_numbers
-from grader.checks.probes import Probe
-from grader.course.exercises import Exercise
-from grader.reference.values import Array, value
+from grader.course.exercises import CodeExercise, Formula, FormulaExercise
+from grader.probes import Array, Probe, as_numbers
 from grader.sandbox.program import Call
 from grader.sandbox.session import Reply
 from grader.sandbox.wire import Whole
 
-Ask = Callable[[Sequence[Call]], list[Reply]]
-_NOTHING_TO_RUN = ("NotImplementedError", "MissingFunction", "NameError", "RecursionError")
+if TYPE_CHECKING:
+    from grader.checks.answer import Answer
+
+# Numbers in the probe's shape, and the name of the fragility that was in the way.
+Reading = tuple[Array, str] | None
+# Another shape of input would not run either, or would only hide the fault.
+_FINAL = ("NotImplementedError", "MissingFunction", "NameError", "RecursionError", "OverflowError")
 
 
-def second_reading(
-    exercise: Exercise, probe: Probe, reply: Reply, numbers: Array | None, ask: Ask
-) -> tuple[Array, str] | None:
-    """Numbers in the probe's shape, and the name of the fragility that was in the way."""
-    shape = probe.expected.shape
+def second_reading(answer: "Answer", probe: Probe, reply: Reply, numbers: Array | None) -> Reading:
+    exercise, shape = answer.exercise, probe.expected.shape
     if numbers is not None and numbers.shape == shape:
-        return _untruncated(exercise, probe, numbers, ask)
+        return _untruncated(answer, probe, numbers)
     if numbers is not None and numbers.size == probe.expected.size:
         return numbers.reshape(shape), "fixed-rank"
-    formula = exercise.formula
-    if formula is None or (reply.error and reply.error.kind in _NOTHING_TO_RUN):
+    if reply.error and reply.error.kind in _FINAL:
         return None
+    if isinstance(exercise, CodeExercise) and exercise.per_example and reply.error:
+        return _example_by_example(answer, exercise, probe)
     # A loss, or its slope, that comes back in another shape has been reduced wrongly.
-    if not reply.error and formula.kind != "elementwise":
+    if not isinstance(exercise, FormulaExercise) or not (
+        reply.error or exercise.formula.is_entrywise
+    ):
         return None
-    for fragility, calls in _other_ways(exercise, probe.call):
-        parts = as_numbers([again.value for again in ask(calls)])
+    for fragility, calls in _other_ways(exercise.formula, probe.call):
+        parts = as_numbers([again.value for again in answer.replies(calls)])
         if parts is None:
             continue
-        if formula.is_loss and not exercise.is_derivative:
+        if exercise.gives_one_number:
             # One loss from each call, or from each entry of an entrywise one.
             if parts.size == (np.size(calls[0].args[0]) if calls[0].entrywise else len(calls)):
                 return np.asarray(parts.mean()), fragility
@@ -44,56 +48,55 @@ def second_reading(
     return None
 
 
-def _other_ways(exercise: Exercise, call: Call) -> Iterator[tuple[str, list[Call]]]:
-    formula = exercise.formula
-    assert formula
-    count = 2 if formula.is_loss else 1
+def _other_ways(formula: Formula, call: Call) -> Iterator[tuple[str, list[Call]]]:
+    count = len(formula.inputs)
     arrays, rest = [np.asarray(arg, float) for arg in call.args[:count]], call.args[count:]
-    if formula.kind not in ("vector", "categorical"):
+    if not formula.has_rows:
         yield "scalar-only", [Call((*arrays, *rest), call.kwargs, entrywise=True)]
     if arrays[0].ndim == 2:
-        yield (
-            "fixed-rank",
-            [Call((*rows, *rest), call.kwargs) for rows in zip(*arrays, strict=True)],
-        )
+        rows = zip(*arrays, strict=True)
+        yield "fixed-rank", [Call((*row, *rest), call.kwargs) for row in rows]
     else:
         shape = (-1, 1) if formula.is_loss else (1, -1)
-        yield "fixed-rank", [Call((*(a.reshape(shape) for a in arrays), *rest), call.kwargs)]
-    if formula.parameter and not call.kwargs:
-        keyword = {formula.parameter.name: rest[0] if rest else formula.parameter.default}
-        yield "signature", [Call(call.args[:count], keyword)]
+        fragility = "fixed-rank" if arrays[0].ndim else "array-only"
+        yield fragility, [Call((*(a.reshape(shape) for a in arrays), *rest), call.kwargs)]
+    if formula.parameters and not call.kwargs:
+        keywords = dict(zip(formula.arguments[count:], rest or formula.defaults, strict=False))
+        yield "signature", [Call(call.args[:count], keywords)]
 
 
-def _untruncated(
-    exercise: Exercise, probe: Probe, numbers: Array, ask: Ask
-) -> tuple[Array, str] | None:
-    """Right values that lost their fractions, as opposed to a wrong function that has none."""
-    formula = exercise.formula
-    truncated = (np.trunc(probe.low) <= numbers) & (numbers <= np.trunc(probe.high))
-    if formula is None or not (truncated & (numbers == np.trunc(numbers))).all():
+def _example_by_example(answer: "Answer", exercise: CodeExercise, probe: Probe) -> Reading:
+    named = dict(zip(exercise.arguments, probe.call.args, strict=False))
+    batches = {name: np.asarray(named[name]) for name in exercise.per_example if name in named}
+    if not all(batch.ndim for batch in batches.values()):
         return None
-    if formula.kind == "elementwise":
-        one_by_one = as_numbers(ask([probe.call._replace(entrywise=True)])[0].value)
+    calls = []
+    for example in zip(*batches.values(), strict=False):
+        rows = (row if row.ndim else row.item() for row in example)
+        calls.append(Call(tuple((named | dict(zip(batches, rows, strict=True))).values())))
+    results = as_numbers([reply.value for reply in answer.replies(calls)])
+    if results is None or results.size != probe.expected.size:
+        return None
+    # The parts of a tuple are compared one after the other.
+    return (results.T if probe.form else results).reshape(probe.expected.shape), "scalar-only"
+
+
+def _untruncated(answer: "Answer", probe: Probe, numbers: Array) -> Reading:
+    """Right values that lost their fractions, as opposed to a wrong function that has none."""
+    exercise = answer.exercise
+    truncated = (np.trunc(probe.low) <= numbers) & (numbers <= np.trunc(probe.high))
+    is_whole = numbers == np.trunc(numbers)
+    if not isinstance(exercise, FormulaExercise) or not (truncated & is_whole).all():
+        return None
+    if exercise.formula.is_entrywise:
+        one_by_one = as_numbers(answer.replies([probe.call._replace(entrywise=True)])[0].value)
         if one_by_one is not None and probe.holds(one_by_one):
             return one_by_one, "integer-truncation"
-    if not isinstance(numbers, Whole):
+    if not isinstance(numbers, Whole) or not (witness := answer.practice.witness):
         return None
-    # Zeros and ones are also what many wrong answers give, so larger values have to survive.
-    witness = _witness(exercise)
-    right = value(exercise.id, *witness.args)
-    given = as_numbers(ask([witness])[0].value)
-    if np.abs(right).max() >= 2 and given is not None and np.array_equal(given, np.trunc(right)):
+    given = as_numbers(answer.replies([witness.call])[0].value)
+    if witness.fits(given) and np.all(
+        (np.trunc(witness.low) <= given) & (given <= np.trunc(witness.high))
+    ):
         return probe.expected, "integer-truncation"
     return None
-
-
-def _witness(exercise: Exercise) -> Call:
-    formula = exercise.formula
-    assert formula
-    if formula.is_loss:
-        y_true, y_pred = np.array([[1.0, 0.0], [0.0, 1.0]]), np.array([[0.07, 0.93], [0.87, 0.13]])
-        if formula.kind == "categorical":
-            return Call((y_true, y_pred))
-        return Call((y_true[0] * (9 if formula.kind == "regression" else 1), y_pred[0]))
-    z = np.array([-7.3, -0.1, 0.6, 4.7])
-    return Call((z, 3.7) if formula.parameter else (z,))

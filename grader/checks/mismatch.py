@@ -1,12 +1,12 @@
 """How a check fails: what was called, what came back, and what was wanted."""
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from grader.checks.probes import Probe
-from grader.reference.values import Array
+from grader.probes import Array, Probe
 from grader.sandbox.program import Call
 from grader.sandbox.session import Raised, Reply
 from grader.sandbox.wire import Other, Whole
@@ -16,22 +16,33 @@ _MOST_SHOWN = 12
 _LINE = 78
 
 
-class Mismatch(AssertionError):
-    """An answer is not right. All of this is shown, unless the check draws on the seed."""
+@dataclass(frozen=True, eq=False)
+class Failure:
+    """All of it is shown, unless the check draws on the seed."""
 
-    def __init__(self, text: str, mistake: str = "", advice: str = "") -> None:
-        super().__init__(text)
-        self.mistake, self.advice = mistake, advice
+    text: str = ""
+    mistake: str = ""
+    advice: str = ""
+    # Of its part's share, where the check is of one part of a key. It may be negative.
+    earned: float = 0.0
+    # The child was lost, and the text ends a sentence that starts with the call.
+    was_stopped: bool = False
+
+    def __str__(self) -> str:
+        return self.text
 
 
-class BadReply(Mismatch):
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BadReply(Failure):
     """One call's outcome is not right. It is put into words only if someone reads it."""
 
-    def __init__(self, name: str, call: Call, reply: Reply, probe: Probe | None = None) -> None:
-        super().__init__("")
-        self.name, self.call, self.reply, self.probe = name, call, reply, probe
-        # Says so, if the reply was not had by making the call as it is shown.
-        self.preface = ""
+    name: str
+    call: Call
+    reply: Reply
+    probe: Probe | None = None
+    # The numbers that were compared, and how they were had if not by the call as it is shown.
+    numbers: Array | None = None
+    preface: str = ""
 
     @property
     def error(self) -> Raised | None:
@@ -40,35 +51,61 @@ class BadReply(Mismatch):
     def __str__(self) -> str:
         call = self.preface + show_call(self.name, self.call)
         if self.mistake == "mutates-input":
-            return f"{call} changed the array that it was given."
+            return f"{call} changed what it was given."
         if self.error:
             return f"{call} raised {show_error(self.error.kind, self.error.text)}"
-        given, probe = self.reply.value, self.probe
+        if self.probe and self.probe.form:
+            return f"{call} gave {self._parts(self.probe)}."
+        given, probe = self.reply.value if self.numbers is None else self.numbers, self.probe
         if probe is None:
             return f"{call} gave {show(given)}."
-        numbers = as_numbers(given)
-        if numbers is not None and numbers.size > _MOST_SHOWN:
-            if numbers.shape != probe.expected.shape:
-                return f"{call} gave shape {numbers.shape}; expected {probe.expected.shape}."
-            at = tuple(np.argwhere(~probe.accepts(numbers))[0].tolist())
-            return f"{call} gave {contrast(numbers[at], probe.expected[at])} at index {list(at)}."
         if probe.wanted:
             return f"{call} gave {show(given)}; expected {probe.wanted}."
-        text = f"{call} gave {contrast(given, probe.expected)}."
+        text = f"{call} gave {_difference(given, probe)}."
         # Long arrays are easier to compare when one stands above the other.
-        return text if len(text) < _LINE else re.sub(r" (?=gave |expected )", "\n", text)
+        is_short = len(text) < _LINE or probe.expected.size > _MOST_SHOWN
+        return text if is_short else re.sub(r" (?=gave |expected )", "\n", text)
+
+    def _parts(self, probe: Probe) -> str:
+        form, value = probe.form, self.reply.value
+        assert form
+        items = dict(zip(form.parts, form.items(value), strict=False))
+        if probe.fits(self.numbers) and not form.effect:
+            given, right = form.split(self.numbers), form.split(probe.expected)
+            accepted = form.split(probe.accepts(self.numbers))
+            name = next((name for name in given if not accepted[name].all()), next(iter(given)))
+            return f"{name} = {contrast(given[name], right[name])}"
+        if (misfit := form.misfit(value)) == "":
+            return f"{show(value)}; expected ({', '.join(form.parts)})"
+        if misfit:
+            shape = form.parts[misfit]
+            wanted = "a vector" if shape == (-1,) else f"shape {shape}" if shape else "a number"
+            return f"{misfit} = {show(items[misfit])}; expected {wanted.replace('-1', 'any')}"
+        shown = ", ".join(f"{name} = {show(item)}" for name, item in items.items())
+        if self.numbers is None:
+            return f"{shown}, whose shapes do not fit together"
+        return f"{shown}. That makes {form.meaning} {_difference(self.numbers, probe)}"
 
 
-def as_numbers(value: Any) -> Array | None:
-    """The value as an array, if it is a number or a regular nest of lists of them."""
-    if isinstance(value, np.ndarray):
-        return value
-    if not isinstance(value, list):
-        return None
-    parts = [as_numbers(item) for item in value]
-    if len({None if part is None else part.shape for part in parts}) > 1:
-        return None
-    return None if parts and parts[0] is None else np.array(parts, float)
+class Mismatch(AssertionError):
+    """What a check raises."""
+
+    def __init__(
+        self, failure: Failure | str, mistake: str = "", advice: str = "", earned: float = 0.0
+    ) -> None:
+        if isinstance(failure, str):
+            failure = Failure(failure, mistake, advice, earned)
+        self.failure = failure
+        super().__init__(self.failure)
+
+
+def _difference(given: Any, probe: Probe) -> str:
+    if not isinstance(given, np.ndarray) or given.size <= _MOST_SHOWN:
+        return contrast(given, probe.expected)
+    if given.shape != probe.expected.shape:
+        return f"shape {given.shape}; expected {probe.expected.shape}"
+    at = np.unravel_index(probe.accepts(given).argmin(), given.shape)
+    return f"{contrast(given[at], probe.expected[at])} at index {[*map(int, at)]}"
 
 
 def contrast(given: Any, expected: Any) -> str:

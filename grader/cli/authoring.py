@@ -32,6 +32,9 @@ def release(directory: Path) -> None:
         click.echo(f"Kept {directory / name}, which has been edited. Delete it to get a fresh one.")
     click.echo(f"For students:   {directory / 'student.zip'}, or {directory / 'student'}")
     click.echo(f"For nbgrader:   {directory / 'nbgrader'} (holds the solutions)")
+    click.echo(
+        f"                then, there: nbgrader generate_assignment {common.course().name} --force"
+    )
     click.echo(f"For Gradescope: {directory / 'gradescope.zip'} (holds the keys)")
 
 

@@ -68,10 +68,10 @@ def course_option(command: F) -> F:
     return click.option(
         "--course",
         type=PATH,
-        metavar="FILE",
+        metavar="PATH",
         callback=remember,
         expose_value=False,
-        help="An instructor's TOML file of title, points, exercises left out and time limits.",
+        help="An instructor's course: its folder, or its TOML file.",
     )(command)
 
 

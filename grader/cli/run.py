@@ -45,9 +45,10 @@ def run(
             exercises = course.select(only)
             submission = None if watch and path.exists() else read_path(path, course)
 
+            from grader.course import fresh_seed
             from grader.grading.engine import Grader
 
-            grader = Grader(course, launcher, seed)
+            grader = Grader(course, launcher, fresh_seed() if seed is None else seed)
             if submission is None:
                 from grader.cli.watch import watch_path
 

@@ -9,10 +9,11 @@ import click
 import watchfiles
 
 from grader.cli import common
-from grader.course.exercises import Exercise
+from grader.course import Course, Exercise
+from grader.course.exercises import FormulaExercise
+from grader.course.tables import table
 from grader.errors import Unreadable
 from grader.grading.engine import Grader
-from grader.grading.matching import mutant_table
 from grader.reports import render, terminal
 from grader.results import Report
 from grader.submissions.reader import read_path
@@ -27,7 +28,7 @@ def watch_path(
 ) -> None:
     earlier: Report | None = None
     seen = ""
-    for _ in _saves(path, exercises):
+    for _ in _saves(path, grader.course, exercises):
         try:
             submission = read_path(path, grader.course)
         except Unreadable as error:
@@ -47,10 +48,12 @@ def watch_path(
         earlier = report
 
 
-def _saves(path: Path, exercises: Sequence[Exercise]) -> Iterator[None]:
+def _saves(path: Path, course: Course, exercises: Sequence[Exercise]) -> Iterator[None]:
     """Yields at the start and after each save. Idle time goes into preparing diagnoses."""
     yield
-    unprepared = [exercise.id for exercise in reversed(exercises) if exercise.formula]
+    unprepared = [
+        exercise.id for exercise in reversed(exercises) if isinstance(exercise, FormulaExercise)
+    ]
     # Editors replace a file rather than write to it, so it is the folder that is watched.
     is_folder = path.is_dir()
     folder = path if is_folder else path.parent
@@ -59,7 +62,7 @@ def _saves(path: Path, exercises: Sequence[Exercise]) -> Iterator[None]:
             if has_changed:
                 yield
             elif unprepared:
-                mutant_table(unprepared.pop())
+                table(course, "mutants", unprepared.pop())
         yield
         time.sleep(_IDLE_MILLISECONDS / 1000)
 

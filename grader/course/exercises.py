@@ -1,134 +1,176 @@
-"""Every exercise, the section that it belongs to, and what it may build on."""
+"""The kinds of exercise. Each holds all that is known about it."""
 
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal, NamedTuple
 
-from grader.course.formulas import FORMULAS, Formula
-
-# "categories" marks code by values, inputs and stability. The other two need an answer key:
-# "parts" gives a share for each right part, and "statements" also takes one for each wrong part.
-Marking = Literal["categories", "parts", "statements"]
+Domain = Literal["real", "positive", "probability", "label", "sign", "one-hot", "distribution"]
 
 
 class Section(NamedTuple):
     id: str
     title: str
+    # The file that students write its answers in, without ".py".
     module: str
-    points: float
+    # Shared by weight among those of its exercises that have no points of their own.
+    points: float | None = None
+    lesson: str = ""
 
 
-class Exercise(NamedTuple):
+class Parameter(NamedTuple):
+    name: str
+    default: float
+    low: float
+    high: float
+
+
+class HandMistake(NamedTuple):
+    """What one value comes to when it is worked out wrongly."""
+
+    value: str
+    mistake: str
+    advice: str
+
+
+class Formula(NamedTuple):
+    name: str
+    title: str
+    # SymPy text. `Total` sums along the last axis, and `Mean` averages over the examples.
+    expression: str
+    about: str
+    inputs: tuple[tuple[str, Domain], ...]
+    parameters: tuple[Parameter, ...]
+    # The input that the derivative is taken with respect to.
+    variable: str
+    is_loss: bool
+    has_mean: bool
+    # Whether an example is a row of numbers, and not one number.
+    has_rows: bool
+    by_hand: tuple[HandMistake, ...]
+    # The file and key of its entry, for messages.
+    origin: str
+
+    @property
+    def input_names(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.inputs)
+
+    @property
+    def arguments(self) -> tuple[str, ...]:
+        return (*self.input_names, *(parameter.name for parameter in self.parameters))
+
+    @property
+    def defaults(self) -> tuple[float, ...]:
+        return tuple(parameter.default for parameter in self.parameters)
+
+    @property
+    def position(self) -> int:
+        """Of the variable, among the arguments."""
+        return self.input_names.index(self.variable)
+
+    @property
+    def domain(self) -> Domain:
+        """The variable's."""
+        return self.inputs[self.position][1]
+
+    @property
+    def is_entrywise(self) -> bool:
+        return not self.has_mean and not self.has_rows
+
+    @property
+    def has_jacobian(self) -> bool:
+        return self.has_rows and not self.is_loss
+
+    @property
+    def derivative_name(self) -> str:
+        return f"{self.name}_jacobian" if self.has_jacobian else f"{self.name}_derivative"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Exercise:
+    is_keyed: ClassVar[bool] = False
+    is_written: ClassVar[bool] = False
+
     id: str
     section: Section
+    title: str
+    origin: str
+    # The position in `Course.folders` of the one that defines it.
+    layer: int
     arguments: tuple[str, ...] = ()
+    # Exercises that an answer may call without paying for their mistakes twice, indirect ones too.
     needs: tuple[str, ...] = ()
-    marking: Marking = "categories"
     weight: float = 1
-    formula: Formula | None = None
-
-    @property
-    def is_derivative(self) -> bool:
-        return self.formula is not None and self.id != self.formula.name
-
-    @property
-    def is_keyed(self) -> bool:
-        return self.marking != "categories"
-
-    @property
-    def title(self) -> str:
-        if self.formula is None:
-            return self.section.title if self.id == self.section.id else self.id
-        suffix = ": Jacobian" if self.formula.kind == "vector" else ": derivative"
-        return self.formula.title + (suffix if self.is_derivative else "")
+    points: float | None = None
+    # What the notebook says of it, and what `grade explain` does.
+    about: str = ""
+    idea: str = ""
+    hints: tuple[str, ...] = ()
+    # Its function with the solution between markers; in a release, the stub. Questions have none.
+    source: str = ""
 
     @property
     def signature(self) -> str:
-        arguments = list(self.arguments)
-        if self.formula and self.formula.parameter:
-            arguments[-1] += f"={self.formula.parameter.default}"
-        return f"{self.id}({', '.join(arguments)})"
+        return f"{self.id}({', '.join(self.arguments)})"
+
+    @property
+    def can_be_marked(self) -> bool:
+        """False where it takes a key that this copy lacks, or a person."""
+        return True
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.id}>"
 
 
-SECTIONS = {
-    section.id: section
-    for section in (
-        Section("activations", "Activations", "activations", 18),
-        Section("derivatives", "Derivatives", "derivatives", 18),
-        Section("losses", "Losses", "losses", 9),
-        Section("networks", "Networks", "networks", 13),
-        Section("q1", "Q1 Sigmoid values", "questions", 6),
-        Section("q2", "Q2 Loss of a good prediction", "questions", 6),
-        Section("q3", "Q3 Loss of a bad prediction", "questions", 6),
-        Section("q4", "Q4 Vanishing gradients", "questions", 6),
-        Section("q5", "Q5 Dead ReLUs", "questions", 6),
-        Section("q6", "Q6 Cross-entropy against MSE", "questions", 6),
-        Section("q7", "Q7 Predicting volatility", "questions", 6),
-    )
-}
-MODULES = tuple(dict.fromkeys(section.module for section in SECTIONS.values()))
-NOTEBOOK = "activation_kit"
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class FormulaExercise(Exercise):
+    """A function given by a formula, or its derivative."""
+
+    formula: Formula
+    is_derivative: bool
+    # Other right ways to write it. Mistakes in these are looked for as well.
+    spellings: tuple[str, ...] = ()
+
+    @property
+    def signature(self) -> str:
+        defaults = (f"{each.name}={each.default}" for each in self.formula.parameters)
+        return f"{self.id}({', '.join([*self.formula.input_names, *defaults])})"
+
+    @property
+    def gives_one_number(self) -> bool:
+        return self.formula.has_mean and not self.is_derivative
 
 
-def _from_formulas() -> list[Exercise]:
-    """Functions first, then derivatives, each of which may use its function."""
-    derivative_of = {formula.name: formula.derivative_name for formula in FORMULAS}
-    functions, derivatives = [], []
-    for formula in FORMULAS:
-        section = SECTIONS["losses" if formula.is_loss else "activations"]
-        function = Exercise(
-            formula.name, section, formula.arguments, formula.needs, formula=formula
-        )
-        functions.append(function)
-        derivatives.append(
-            function._replace(
-                id=formula.derivative_name,
-                section=SECTIONS["derivatives"],
-                needs=(formula.name, *(derivative_of[name] for name in formula.needs)),
-            )
-        )
-    return functions + derivatives
+class Effect(NamedTuple):
+    """What is compared where many results are right: Python in the arguments and the results."""
+
+    value: str
+    meaning: str
 
 
-def _written_out() -> list[Exercise]:
-    networks, q1, q2, q3, q4, q5, q6, q7 = list(SECTIONS.values())[3:]
-    neuron = ("sigmoid_derivative", "mse_derivative", "binary_cross_entropy_derivative")
-    slopes = ("sigmoid_derivative", "relu_derivative")
-    return [
-        Exercise("weighted_input", networks, ("x", "weights", "bias")),
-        Exercise("perceptron", networks, ("x", "weights", "bias"), ("step", "weighted_input")),
-        Exercise("nand_gate", networks, weight=2),
-        Exercise("collapse_layers", networks, ("layers",), weight=2),
-        Exercise("relu_layer_through", networks, ("xs", "ys"), ("relu",), weight=3),
-        Exercise(
-            "gradient_step",
-            networks,
-            ("x", "y_true", "weights", "bias", "learning_rate"),
-            (*neuron, "weighted_input"),
-            weight=2,
-        ),
-        Exercise("output_design", networks, ("task",), marking="parts", weight=2),
-        Exercise("q1", q1, needs=("sigmoid",), marking="parts"),
-        Exercise("q2", q2, needs=("binary_cross_entropy",), marking="parts"),
-        Exercise("q3", q3, needs=("binary_cross_entropy",), marking="parts"),
-        Exercise("chain_gradient", q4, ("zs", "weights", "activation"), slopes),
-        Exercise("q4", q4, marking="statements"),
-        Exercise("dead_units", q5, ("z",), ("relu_derivative",)),
-        Exercise("q5", q5, marking="statements"),
-        Exercise("logit_gradients", q6, ("z", "y_true"), neuron),
-        Exercise("q6", q6, marking="statements"),
-        Exercise("q7", q7, marking="parts"),
-    ]
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class CodeExercise(Exercise):
+    """A function with no formula. Its solution is the reference, or checks judge what it does."""
+
+    # By category, the arguments of each call as Python text.
+    calls: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Names for the items of a returned tuple.
+    returns: tuple[str, ...] = ()
+    effect: Effect | None = None
+    # Python in the arguments, added to the tolerance.
+    slack: str = ""
+    # The arguments whose first axis runs over the examples.
+    per_example: tuple[str, ...] = ()
 
 
-def with_indirect_needs(exercises: list[Exercise]) -> dict[str, Exercise]:
-    """Close `needs` transitively. An exercise may need only earlier ones, so there is no cycle."""
-    known: dict[str, Exercise] = {}
-    for exercise in exercises:
-        if later := [name for name in exercise.needs if name not in known]:
-            raise ValueError(f"{exercise.id} needs {later[0]}, which must be listed before it")
-        needs = (need for name in exercise.needs for need in (name, *known[name].needs))
-        known[exercise.id] = exercise._replace(needs=tuple(dict.fromkeys(needs)))
-    return known
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class WrittenQuestion(Exercise):
+    """A few sentences, which only a person marks."""
 
+    is_written: ClassVar[bool] = True
 
-# In the order of grading: prerequisites first.
-EXERCISES = with_indirect_needs(_from_formulas() + _written_out())
+    text: str
+    model_answer: str
+    rubric: tuple[str, ...]
+
+    @property
+    def can_be_marked(self) -> bool:
+        return False

@@ -1,1 +1,1 @@
-"""Running the checks on a submission, and scoring and explaining the outcome."""
+"""Grading a submission: choosing its answers, trying them, and scoring."""

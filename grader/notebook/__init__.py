@@ -12,8 +12,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from grader.course import load_course, parse_course
-from grader.course.exercises import EXERCISES
+from grader.course import load_course
 from grader.course.paths import IS_WHOLE_KIT
 from grader.errors import GraderFault, KitError
 from grader.grading.engine import Grader
@@ -30,16 +29,17 @@ __all__ = ["chart", "check", "hint"]
 def check(name: str, points: float | None = None, **limits: Any) -> float | None:
     """Grade one exercise as `grade run` would, print the feedback, and return the points."""
     name = _exercise_id(name)
-    grader = _grader()
-    grader.course = replace(parse_course(""), **limits)
+    grader = replace(_grader(), course=replace(_grader().course, **limits))
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         report = _whole_notebook()
     else:
-        report = grader.grade(as_submission(_cells_run(), name, grader.course), [EXERCISES[name]])
+        report = grader.grade(
+            as_submission(_cells_run(), name, grader.course), [grader.course.catalogue[name]]
+        )
     result = next(exercise for exercise in report.exercises if exercise.id == name)
     result = replace(result, max_score=float(result.max_score if points is None else points))
     if result.status == "not_started" and not result.location:
-        result.message = f"Run the cell that defines {name} first."
+        result = replace(result, message=f"Run the cell that defines {name} first.")
     notes = terminal.notes(report) if result.needs_work else []
     # `nbgrader validate` shows only what a failed cell wrote to stderr.
     is_rejected = os.environ.get("NBGRADER_EXECUTION") == "validate" and result.status not in (
@@ -55,7 +55,7 @@ def hint(name: str, level: int = 1) -> None:
     from grader.study.hints import hints_for
 
     name = _exercise_id(name)
-    hints = hints_for(EXERCISES[name])
+    hints = hints_for(load_course().catalogue[name])
     for number, text in enumerate(hints[:level], start=1):
         print("\n".join(terminal.wrap(text, f"{number}. ", "   ")))
     if level < len(hints):
@@ -78,8 +78,10 @@ def chart(*ids: str) -> None:
 def _exercise_id(given: object) -> str:
     """Students leave out the quotes, and so pass the function itself."""
     name = str(getattr(given, "__name__", given))
-    if name not in EXERCISES:
-        raise KitError(f"No exercise is called {name!r}.{suggestion(name, EXERCISES)}")
+    if name not in load_course().catalogue:
+        raise KitError(
+            f"No exercise is called {name!r}.{suggestion(name, load_course().catalogue)}"
+        )
     return name
 
 
@@ -87,7 +89,7 @@ def _exercise_id(given: object) -> str:
 def _grader() -> Grader:
     launcher = Launcher()
     atexit.register(launcher.close)
-    return Grader(parse_course(""), launcher)
+    return Grader(load_course(), launcher)
 
 
 def _cells_run() -> list[str]:

@@ -5,7 +5,6 @@ from typing import Any
 
 from click import unstyle
 
-from grader.course.exercises import EXERCISES
 from grader.reports.terminal import basis, details
 from grader.results import Report, SectionResult
 from grader.text import points
@@ -44,7 +43,7 @@ def _results(fields: dict[str, Any]) -> str:
 def _test(number: int, section: SectionResult) -> dict[str, Any]:
     told = ["\n".join(details(exercise)) for exercise in section.exercises]
     # Resubmitting against a visible score would give the keys away.
-    has_keys = any(EXERCISES[exercise.id].is_keyed for exercise in section.exercises)
+    has_keys = any(exercise.is_keyed for exercise in section.exercises)
     return {
         "name": f"{section.title} (still to be marked)" if section.pending else section.title,
         "number": str(number),

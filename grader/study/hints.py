@@ -8,7 +8,7 @@ from typing import Any
 from click import style
 
 from grader.course import Course
-from grader.course.exercises import Exercise
+from grader.course.exercises import Exercise, FormulaExercise
 from grader.reports.terminal import wrap
 from grader.study import HINT_LEVELS
 
@@ -20,18 +20,16 @@ def _texts() -> dict[str, Any]:
 
 def hints_for(exercise: Exercise) -> tuple[str, ...]:
     """A nudge, a direction and the method. General ones stand in where none are written."""
-    if written := _texts()["written"].get(exercise.id):
-        return tuple(written)
-    formula = exercise.formula
-    if formula is None:
-        kind = "other"
-    elif exercise.is_derivative:
-        kind = "jacobian" if formula.kind == "vector" else "derivative"
-    else:
+    if exercise.hints:
+        return exercise.hints
+    kind, names = "other", {"id": exercise.id}
+    if isinstance(exercise, FormulaExercise):
+        formula = exercise.formula
+        names |= {"function": formula.name, "variable": formula.variable}
         kind = "loss" if formula.is_loss else "activation"
-    variable = "y_pred" if formula and formula.is_loss else "z"
-    names = {"id": exercise.id, "function": formula.name if formula else "", "variable": variable}
-    return tuple(hint.format_map(names) for hint in _texts()["general"][kind])
+        if exercise.is_derivative:
+            kind = "jacobian" if formula.has_jacobian else "derivative"
+    return tuple(hint.format_map(names) for hint in _texts()[kind])
 
 
 def render(name: str, level: int, course: Course) -> str:

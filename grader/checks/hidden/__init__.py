@@ -1,1 +1,1 @@
-"""Seeded checks and answer keys. Nothing here is released to students."""
+"""Checks with inputs that are drawn from the seed. Nothing here is released to students."""

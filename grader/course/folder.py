@@ -1,0 +1,64 @@
+"""The files of one course folder, read into memory."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.course.entry import Entry
+from grader.errors import KitError
+from grader.text import printable
+
+COURSE_FILE = "course.toml"
+BEGIN_SOLUTION = "### BEGIN SOLUTION"
+_CODE = ("checks/**/*.py", "lab/**/*.py")
+
+
+class Folder(NamedTuple):
+    # None for a course that was given as text.
+    path: Path | None
+    # What to call the course file in messages.
+    shown: str
+    # By path from the folder. The course file is `COURSE_FILE`, whatever its own name is.
+    files: dict[str, bytes]
+
+    def name_of(self, file: str) -> str:
+        return self.shown if file == COURSE_FILE else str(Path(self.shown).parent / file)
+
+    def text(self, file: str) -> str:
+        try:
+            return self.files[file].decode("utf-8-sig").replace("\r\n", "\n")
+        except UnicodeDecodeError as error:
+            raise KitError(f"{self.name_of(file)} is not UTF-8 text. Save it as UTF-8.") from error
+
+    def toml(self, file: str) -> Entry:
+        import tomllib
+
+        try:
+            return Entry(tomllib.loads(self.text(file)), self.name_of(file))
+        except tomllib.TOMLDecodeError as error:
+            raise KitError(f"{self.name_of(file)}: {error}.") from error
+
+    @property
+    def solutions(self) -> list[str]:
+        return [name for name in self.files if name.startswith("solutions/")]
+
+
+def read_folder(path: Path, solutions: Path | None = None) -> Folder:
+    """`path` is the folder, or its course file."""
+    file = path / COURSE_FILE if path.is_dir() else path
+    root = file.parent
+    try:
+        files = {COURSE_FILE: file.read_bytes()}
+        for each in sorted(root.glob("*.toml")):
+            # Only these can be the ones that it includes.
+            if each.name != COURSE_FILE and each.name.encode() in files[COURSE_FILE]:
+                files[each.name] = each.read_bytes()
+        for each in sorted((solutions or root / "solutions").glob("*.py")):
+            # A course file may lie beside a solutions/ that has nothing to do with it.
+            if BEGIN_SOLUTION.encode() in (content := each.read_bytes()):
+                files[f"solutions/{each.name}"] = content
+        for each in sorted(each for pattern in _CODE for each in root.glob(pattern)):
+            files[each.relative_to(root).as_posix()] = each.read_bytes()
+    except OSError as error:
+        name = printable(str(error.filename))
+        raise KitError(f"Cannot read the course file {name}: {error.strerror}.") from error
+    return Folder(root.resolve(), printable(str(file)), files)

@@ -1,0 +1,91 @@
+"""Reading a course's solution files, function by function."""
+
+import ast
+import re
+import textwrap
+from collections.abc import Collection
+from typing import NamedTuple
+
+from grader.course.folder import BEGIN_SOLUTION, Folder
+from grader.course.sources import SOLUTION_REGION
+from grader.errors import KitError
+
+
+class Solution(NamedTuple):
+    file: str
+    source: str
+    arguments: tuple[str, ...]
+    # The statements of its file that are neither functions nor the docstring.
+    preamble: tuple[str, ...]
+    docstring: str
+
+
+def read_solutions(folder: Folder, exercises: Collection[str]) -> dict[str, Solution]:
+    """Every top-level function. One that is no exercise is folded into those that call it."""
+    found: dict[str, Solution] = {}
+    for file in folder.solutions:
+        found |= _functions(folder.name_of(file), folder.text(file))
+    helpers = {name: each.source for name, each in found.items() if name not in exercises}
+    return {
+        name: each._replace(source=_with_helpers(each.source, helpers))
+        for name, each in found.items()
+    }
+
+
+def _functions(file: str, text: str) -> dict[str, Solution]:
+    try:
+        module = ast.parse(text)
+    except (SyntaxError, ValueError) as error:
+        raise KitError(f"{file}, line {getattr(error, 'lineno', 1)}: {error.args[0]}.") from error
+    lines, sources = text.split("\n"), []
+    for node in module.body:
+        start = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
+        end = node.end_lineno or start
+        # The closing marker is a comment, so it lies beyond the node.
+        while end < len(lines) and re.match(r"\s+#|\s*$|### END", lines[end]):
+            end += 1
+        sources.append((node, "\n".join(lines[start - 1 : end]).rstrip() + "\n"))
+    docstring = sources.pop(0)[1] if ast.get_docstring(module) else ""
+    preamble = tuple(
+        source
+        for node, source in sources
+        if not isinstance(node, (ast.FunctionDef, ast.Expr, ast.If))
+    )
+    if re.search("^### (BEGIN|END) SOLUTION", text, re.MULTILINE):
+        raise KitError(
+            f"{file}: solution markers belong inside a function, indented with its code."
+        )
+    return {
+        node.name: Solution(
+            file, source, tuple(argument.arg for argument in node.args.args), preamble, docstring
+        )
+        for node, source in sources
+        if isinstance(node, ast.FunctionDef)
+    }
+
+
+def _with_helpers(source: str, helpers: dict[str, str]) -> str:
+    """Inside the marked region, a helper is cut from the stub with the rest of the solution."""
+    region = SOLUTION_REGION.search(source)
+    used: dict[str, str] = {}
+    while region and (
+        more := {
+            name: re.sub(r"(?m)^ *### \w+ SOLUTION.*\n", "", text)
+            for name, text in helpers.items()
+            if name not in used
+            and text != source
+            and re.search(rf"(?<![\w.]){name}\b", "".join([region[0], *used.values()]))
+        }
+    ):
+        used |= more
+    indented = textwrap.indent("".join(used.values()), region[1] if region else "")
+    return source.replace(f"{BEGIN_SOLUTION}\n", f"{BEGIN_SOLUTION}\n{indented}", 1)
+
+
+def require_markers(name: str, solution: Solution) -> None:
+    markers = re.findall(r"### (BEGIN|END) SOLUTION", solution.source)
+    regions = SOLUTION_REGION.findall(solution.source)
+    if not markers:
+        raise KitError(f"{solution.file}: {name} has no marked solution to cut out.")
+    if markers != ["BEGIN", "END"] * len(regions):
+        raise KitError(f"{solution.file}: {name} has unbalanced solution markers.")

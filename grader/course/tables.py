@@ -1,0 +1,35 @@
+"""What is compiled from a course. A release ships it; the whole kit makes it when it is needed.
+
+The table of kind K is what `compile` in the module `grader.compiler.K` gives for a name.
+"""
+
+import importlib
+import pickle
+from typing import Any
+
+from grader.course.cache import cached
+from grader.course.model import Course
+from grader.course.paths import IS_WHOLE_KIT, RELEASED
+
+_in_memory: dict[tuple[str, str, str], Any] = {}
+
+
+def table(course: Course, kind: str, name: str) -> Any:
+    key = (course.subject, kind, name)
+    if key not in _in_memory:
+        _in_memory[key] = _load(course, kind, name)
+    return _in_memory[key]
+
+
+def file_name(kind: str, name: str) -> str:
+    return f"{kind}-{name}"
+
+
+def _load(course: Course, kind: str, name: str) -> Any:
+    if not IS_WHOLE_KIT:
+        return pickle.loads((RELEASED / file_name(kind, name)).read_bytes())
+    return cached(
+        course.subject,
+        file_name(kind, name),
+        lambda: importlib.import_module(f"grader.compiler.{kind}").compile(course, name),
+    )

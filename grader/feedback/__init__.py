@@ -1,0 +1,1 @@
+"""Putting a failed trial into words: what happened, why, and what to try."""

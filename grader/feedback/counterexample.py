@@ -1,0 +1,60 @@
+"""Shrinking a failed call to one that is small enough to read, by really making it."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from grader.checks.answer import Answer
+from grader.checks.mismatch import BadReply
+from grader.course.exercises import FormulaExercise
+from grader.probes import Array, Probe, as_numbers
+
+_SMALL = 3
+
+
+def smallest(answer: Answer, failure: BadReply) -> BadReply:
+    """A call on one number, or on a few, that fails in the same way; else the failure as it is."""
+    exercise, probe, given = answer.exercise, failure.probe, failure.numbers
+    is_entrywise = isinstance(exercise, FormulaExercise) and exercise.formula.is_entrywise
+    if not is_entrywise or not probe or probe.expected.ndim != 1:
+        return failure
+    has_values = probe.fits(given)
+    if probe.expected.size <= _SMALL and not has_values:
+        return failure
+    at = int(np.argmin(probe.accepts(given))) if probe.fits(given) else 0
+    picks: list[int | list[int]] = [[at], [0, at], list(range(min(_SMALL, probe.expected.size)))]
+    if probe.feature != "integers":
+        picks.insert(0, at)
+    if failure.error:
+        entries = range(probe.expected.size)
+        picks = [*entries] if probe.feature == "large" else [*picks, *([i] for i in entries)]
+    candidates = [_part(probe, pick) for pick in picks]
+    replies = answer.replies([candidate.call for candidate in candidates])
+    for candidate, reply in zip(candidates, replies, strict=True):
+        numbers = as_numbers(reply.value)
+        # One number may show None where the whole array showed nan, but not the other way round.
+        is_alike = bool(reply.error) == bool(failure.error) and (
+            has_values or not candidate.fits(numbers)
+        )
+        if is_alike and not candidate.holds(numbers):
+            return replace(
+                failure,
+                call=candidate.call,
+                reply=reply,
+                probe=candidate,
+                numbers=numbers,
+                preface="",
+            )
+    return failure
+
+
+def _part(probe: Probe, pick: int | list[int]) -> Probe:
+    def picked(array: Array) -> Array:
+        return np.asarray(array[pick])
+
+    args = (
+        arg if not np.ndim(arg) else arg[pick] if isinstance(pick, list) else float(arg[pick])
+        for arg in probe.call.args
+    )
+    call = probe.call._replace(args=tuple(args))
+    return Probe(call, picked(probe.expected), picked(probe.low), picked(probe.high), probe.feature)

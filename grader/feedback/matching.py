@@ -1,0 +1,82 @@
+"""Matching a wrong answer's values against the mutants of its formula, and fitted mistakes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from grader.checks.answer import Answer
+from grader.checks.causes import by_a_factor
+from grader.course.exercises import Formula
+from grader.course.tables import table
+from grader.feedback import fitting
+from grader.probes import Array, Probe
+from grader.probes.tables import Mutants, shapes_of
+
+# Scaled, these would match anything that is nearly right, or that has just a few values.
+_NOT_TO_SCALE = ("constant-factor", "coarse-guard", "other-function")
+
+
+def best_match(answer: Answer, formula: Formula) -> tuple[str, str] | None:
+    practice = answer.practice
+    probes, results = zip(*_observe(answer), strict=True)
+    shapes = shapes_of(results)
+    if all(shape is None for shape in shapes):
+        return None
+    given = np.concatenate([result for result in results if result is not None], axis=None)
+    group = table(answer.course, "mutants", answer.exercise.id).get(shapes)
+    # A student's own guard moves a logarithm by up to 0.1%, in a wrong answer too.
+    slack = 3e-3 if practice.is_guarded else 2e-6
+    expected = np.concatenate([each.expected for each in probes], axis=None)
+    has_right_shapes = shapes == shapes_of([each.expected for each in probes])
+    if has_right_shapes and (rounded := fitting.rounded(given, expected)):
+        return rounded
+    if group and (match := _first_match(group, given, slack, scaled=False)):
+        return match
+    if has_right_shapes:
+        fitted = fitting.fit(formula, practice.has_kinks, probes, given, expected) or by_a_factor(
+            given, expected
+        )
+        if fitted:
+            return fitted
+    if practice.is_guarded and _is_right_when_swapped(answer, probes[0]):
+        return (
+            "swapped-arguments",
+            f"You have {' and '.join(formula.input_names)} in each other's places.",
+        )
+    # A multiple of the right values would also match a multiple of the mutant that negates them.
+    is_multiple = has_right_shapes and abs(np.corrcoef(given, expected)[0, 1]) > 1 - 1e-6
+    return _first_match(group, given, slack, scaled=True) if group and not is_multiple else None
+
+
+def _is_right_when_swapped(answer: Answer, each: Probe) -> bool:
+    """No mutant can match this one, since the logarithm of a label depends on the guard."""
+    swapped = each._replace(call=each.call._replace(args=each.call.args[::-1]))
+    return each.holds(answer.read(swapped, answer.replies([swapped.call])[0])[0])
+
+
+def _observe(answer: Answer) -> Iterator[tuple[Probe, Array | None]]:
+    for batch in answer.practice.evidence:
+        replies = answer.replies([each.call for each in batch.probes], batch.calls)
+        for each, reply in zip(batch.probes, replies, strict=True):
+            as_given, (as_read, fragility) = each.numbers(reply.value), answer.read(each, reply)
+            # A mutant that fails on some shapes is matched by an answer that fails on the same.
+            is_detour = fragility == "fixed-rank" and reply.error and each.expected.ndim == 2
+            yield each, as_given if as_read is None or is_detour else np.asarray(as_read)
+
+
+def _first_match(
+    group: Mutants, given: Array, slack: float, scaled: bool
+) -> tuple[str, str] | None:
+    rows, unsure, given = group.rows.astype(float), np.isnan(group.rows), given[group.columns]
+    if scaled:
+        products = np.where(unsure, 0, rows * given)
+        rows = rows * (products.sum(axis=1) / np.where(unsure, 0, rows**2).sum(axis=1))[:, None]
+    agrees = (np.abs(rows - given) <= slack * np.abs(rows) + slack / 100) | unsure
+    # The more freedom a match has, the more of the values must bear it out.
+    is_clear = agrees.all(axis=1) & ((~unsure).mean(axis=1) >= (0.9 if scaled else 0.5))
+    if scaled:
+        is_clear &= [mistake not in _NOT_TO_SCALE for mistake, _ in group.verdicts]
+    if not is_clear.any() or (scaled and len(np.unique(given)) < 4):
+        return None
+    mistake, message = group.verdicts[is_clear.argmax()]
+    return mistake, message + (" A constant factor or a sign is off as well." if scaled else "")

@@ -1,0 +1,1 @@
+"""What SymPy derives from a formula. None of this is released to students."""

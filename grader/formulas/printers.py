@@ -1,0 +1,135 @@
+"""SymPy printers that know `Total` and `Mean`, and write cases as the lecture does."""
+
+import html
+from typing import Any
+
+import sympy
+from sympy.printing.latex import LatexPrinter
+from sympy.printing.mathml import MathMLPresentationPrinter
+from sympy.printing.str import StrPrinter
+
+from grader.course import Course
+from grader.course.exercises import Formula
+from grader.formulas import symbolic
+from grader.formulas.symbolic import Expression
+
+_WORDS = {"Total": "sum", "Mean": "mean", "RowMax": "max", "log": "ln", "Abs": "abs"}
+
+
+def definition(course: Course, formula: Formula) -> tuple[str, str]:
+    """The equation that defines a function, in MathML and in LaTeX."""
+    body = symbolic.as_written(course, formula.expression, formula)
+    if body.func.__name__ == formula.name:
+        body = _as_one_fraction(body.rewrite(sympy.exp))
+    arguments = [sympy.Symbol(name) for name in formula.arguments]
+    left = sympy.Function(formula.name)(*arguments)
+    # Two elements, so that a narrow screen can break the line between them.
+    markup = f"{mathml(left, '<mo>=</mo>')} {mathml(body)}"
+    return markup, f"{latex(left)} = {latex(body)}"
+
+
+def _as_one_fraction(expression: Expression) -> Expression:
+    top, bottom = sympy.fraction(expression)
+    return sympy.Mul(top, sympy.Pow(bottom, -1, evaluate=False), evaluate=False)
+
+
+def latex(expression: Expression) -> str:
+    names = {
+        each: rf"y_\mathrm{{{each.name[2:]}}}"
+        for each in expression.free_symbols
+        if each.name.startswith("y_")
+    }
+    return str(_Latex({"ln_notation": True, "symbol_names": names}).doprint(expression))
+
+
+def mathml(expression: Expression, tail: str = "") -> str:
+    body = _MathML({"ln_notation": True}).doprint(expression).replace(">-<", ">−<")
+    return f'<math displaystyle="true"><mrow>{body}{tail}</mrow></math>'
+
+
+def plain(expression: Expression) -> str:
+    return (
+        str(PlainPrinter().doprint(expression))
+        .replace("**", "^")
+        .replace("Max", "max")
+        .replace("Min", "min")
+    )
+
+
+def _is_lone_setting(test: Expression) -> bool:
+    """SymPy sorts the sides by name. Inputs have shorter ones than parameters."""
+    return bool(
+        test.lhs.is_Symbol
+        and not test.rhs.is_number
+        and (not test.rhs.is_Symbol or len(test.rhs.name) < len(test.lhs.name))
+    )
+
+
+class _AsWrittenByHand:
+    """Positive terms go first, as in y_true - y_pred, and z goes on the left of a comparison."""
+
+    def _as_ordered_terms(self, total: Expression, order: str | None = None) -> list[Expression]:
+        return sorted(
+            total.as_ordered_terms(), key=lambda t: (t.could_extract_minus_sign(), not t.is_Number)
+        )
+
+    def _print_Relational(self, test: Expression) -> Any:
+        turned = test.reversed if test.lhs.is_number or _is_lone_setting(test) else test
+        return super()._print_Relational(turned)  # type: ignore[misc]
+
+
+class PlainPrinter(_AsWrittenByHand, StrPrinter):  # type: ignore[misc]
+    def _print_Function(self, call: Expression) -> str:
+        name = call.func.__name__
+        return f"{_WORDS.get(name, name)}({self.stringify(call.args, ', ')})"
+
+    def _print_exp(self, power: Expression) -> str:
+        exponent = self._print(power.args[0])
+        return f"e^{exponent}" if power.args[0].is_Symbol else f"e^({exponent})"
+
+    def _print_Piecewise(self, cases: Expression) -> str:
+        *tested, (last, _) = [tuple(map(self._print, case)) for case in cases.args]
+        return ", ".join([*(f"{value} where {test}" for value, test in tested), f"else {last}"])
+
+
+class _Latex(_AsWrittenByHand, LatexPrinter):  # type: ignore[misc]
+    def _print_AppliedUndef(self, call: Expression, exp: str | None = None) -> str:
+        name = _WORDS.get(call.name, call.name).replace("_", r"\_")
+        inside = ", ".join(map(self._print, call.args))
+        return rf"\operatorname{{{name}}}\left({inside}\right)" + (f"^{{{exp}}}" if exp else "")
+
+
+class _MathML(_AsWrittenByHand, MathMLPresentationPrinter):  # type: ignore[misc]
+    def _element(self, tag: str, *children: Any, **attributes: str) -> Any:
+        element = self.dom.createElement(tag)
+        for name, value in attributes.items():
+            element.setAttribute(name, value)
+        for child in children:
+            is_text = isinstance(child, str)
+            element.appendChild(self.dom.createTextNode(html.escape(child)) if is_text else child)
+        return element
+
+    def _print_AppliedUndef(self, call: Expression) -> Any:
+        inside = [
+            part for arg in call.args for part in (self._element("mo", ","), self._print(arg))
+        ]
+        brackets = self._element("mo", "("), self._element("mo", ")")
+        name = self._element("mi", _WORDS.get(call.name, call.name))
+        return self._element(
+            "mrow", name, self._element("mrow", brackets[0], *inside[1:], brackets[1])
+        )
+
+    def _print_exp(self, power: Expression) -> Any:
+        return self._element("msup", self._element("mi", "e"), self._print(power.args[0]))
+
+    def _print_Piecewise(self, cases: Expression) -> Any:
+        rows = []
+        for value, test in cases.args:
+            is_last = test == sympy.true
+            when = [self._element("mtext", "otherwise" if is_last else "if\u00a0")]
+            when += [] if is_last else [self._print(test)]
+            cells = self._element("mtd", self._print(value)), self._element("mtd", *when)
+            rows.append(self._element("mtr", *cells))
+        # Sized by hand, since a brace stretches only where a font for mathematics is installed.
+        brace = self._element("mo", "{", stretchy="false", mathsize=f"{len(rows)}em")
+        return self._element("mrow", brace, self._element("mtable", *rows))

@@ -1,0 +1,17 @@
+"""Calls together with the results that are accepted for them."""
+
+from grader.probes.probe import Array, Batch, Feature, Practice, Probe, probe, tolerance
+from grader.probes.reading import as_numbers, fits, unpacked
+
+__all__ = [
+    "Array",
+    "Batch",
+    "Feature",
+    "Practice",
+    "Probe",
+    "as_numbers",
+    "fits",
+    "probe",
+    "tolerance",
+    "unpacked",
+]

@@ -1,1 +1,0 @@
-"""What SymPy derives from the formulas: derivatives, values and likely mistakes."""
