@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from grader.authoring.notebook import notebook_text
-from grader.authoring.stubs import solved_source
 from grader.course import Exercise, load_course
+from grader.course.sources import module_files
 
 COURSE = load_course()
 
@@ -50,9 +50,9 @@ def _asserts(exercise: Exercise, solved: dict) -> str:
 
 def asserts() -> dict[str, str]:
     solved: dict = {}
-    for module in COURSE.modules:
-        exec(solved_source(module), solved)
-    return {name: _asserts(exercise, solved) for name, exercise in COURSE.catalogue.items()}
+    for source in module_files(COURSE, solved=True).values():
+        exec(source, solved)
+    return {exercise.id: _asserts(exercise, solved) for exercise in COURSE.exercises}
 
 
 def write_nbgrader_course(root: Path) -> None:

@@ -110,10 +110,10 @@ def _merged(files: list[tuple[Entry, int]]) -> Entries:
                     if key != "written" and kind not in ("vocabulary", "lookalikes"):
                         raise KitError(f"{entry.file}: '{key}' must come before the first [table].")
                 entries[kind][name] = entry, layer
-                if layer and _DEFINING.isdisjoint(entry.values):
-                    if base := seen.get((kind, name, layer - 1)):
-                        merged = Entry(_overlaid(base.values, entry.values), entry.file, entry.key)
-                        entries[kind][name] = merged, layer - 1
+                base = seen.get((kind, name, layer - 1))
+                if base and _DEFINING.isdisjoint(entry.values):
+                    merged = Entry(_overlaid(base.values, entry.values), entry.file, entry.key)
+                    entries[kind][name] = merged, layer - 1
     return entries
 
 

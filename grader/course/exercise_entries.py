@@ -79,12 +79,13 @@ def of_formula(
     fields = common_fields(own, sections, "derivatives")
     others = [(need, formulas[need][0]) for need in needs if need in formulas]
     slopes = [_formula(n, other).derivative_name for n, other in others if _has_derivative(other)]
+    fields |= {"needs": (name, *slopes, *fields["needs"]), "origin": entry.origin}
     yield FormulaExercise(
         id=formula.derivative_name,
         title=f"{formula.title}: {'Jacobian' if formula.has_jacobian else 'derivative'}",
         is_derivative=True,
         spellings=own.texts("spellings"),
-        **shared | fields | {"needs": (name, *slopes, *fields["needs"]), "origin": entry.origin},
+        **shared | fields,
     )
 
 
