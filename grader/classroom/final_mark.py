@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from grader.classroom.adjustments import EXTENSION, LATE, TOTAL, Decision, covered_by
 from grader.classroom.lms.intake import Student
-from grader.course import Course, Late
+from grader.course import Course
 from grader.results import Report
 from grader.text import points
 
@@ -50,10 +50,6 @@ class FinalMark(NamedTuple):
         return self.so_far if self.status == "graded" else None
 
 
-def late_percent(late: Late, days: float) -> float:
-    return min(late.most, 100, late.percent_per_day * _days_begun(days))
-
-
 def final_mark(
     report: Report | None, decisions: Sequence[Decision], student: Student, course: Course
 ) -> FinalMark:
@@ -80,7 +76,7 @@ def final_mark(
     earned = decided.get(TOTAL, _sum(part for parts in by_section.values() for part in parts))
 
     late, days = _lateness(student, decided)
-    percent = late_percent(course.late, days) if course.late and days else 0
+    percent = course.late.percent(days) if course.late and days else 0
     penalty = 0.0 if status == "not_graded" else round(earned * percent / 100, 6)
     steps = [_step(decision, covered, automatic, course) for decision in decisions]
     if penalty and days:

@@ -19,13 +19,9 @@ from grader.classroom.store import STUDENTS, WRITTEN, Store
 from grader.classroom.student_task import Fault, StudentResult
 from grader.classroom.summary import id_cell
 from grader.course import Course
+from grader.mistakes import meaning
 from grader.reports.pages import render_page
 from grader.text import points
-
-try:
-    from grader.mistakes import MISTAKES
-except ImportError:
-    MISTAKES = {}
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _BINS = 10
@@ -70,7 +66,7 @@ def pages(findings: Findings, course: Course, store: Store) -> Iterator[tuple[st
         return exercises_of(student.file_stem)[exercise]
 
     links = {each.student.id: _link(each.student) for each in findings.results}
-    written = [e for e in course.exercises if getattr(e, "is_written", False)]
+    written = [e for e in course.exercises if e.is_written]
     yield "index.html", _index(findings, course, [e.id for e in written], look_up, links)
     for exercise in written:
         answered = [each for each in findings.results if exercise.id in each.written]
@@ -189,7 +185,7 @@ def _mistakes(graded: list[StudentResult], look_up: _Lookup) -> list[_Mistake]:
         mistakes.append(
             _Mistake(
                 name,
-                MISTAKES.get(name, ""),
+                meaning(name),
                 students=len({student.id for student, _ in cases}),
                 by_exercise=sorted(where.items(), key=lambda entry: -len(entry[1])),
                 example=look_up(student, fault.exercise),

@@ -112,7 +112,7 @@ class StudentTask:
                 for e in results
                 if e.mistakes or e.missed
             ],
-            written={e.id: e.answer for e in results if e.status == "pending"},
+            written={e.id: e.answer for e in results if e.is_written and e.answer},
             fingerprints=alike.fingerprints(results) if report else None,
             comment=_comment(results, mark),
             text=_text(report, mark, course, data["notes"]) if student.lms == "canvas" else "",

@@ -9,8 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from grader.course.exercises import EXERCISES
-from grader.reference.typeset import typeset_formulas
 from grader.reports import terminal
 from grader.reports.curve_plot import plotted
 from grader.reports.pages import render_page, without_docstring
@@ -52,7 +50,6 @@ def render(
         report=report,
         marks=marks,
         sections=[_section(section, marks) for section in report.sections],
-        formulas=_formulas(),
         next_step=terminal.next_step(report),
         basis=terminal.basis(report),
         plotted=plotted,
@@ -79,7 +76,8 @@ def _section(section: SectionResult, marks: Marks) -> _Section:
         score += given or 0.0
         pending += exercise.max_score if given is None else 0.0
         is_decided = given is not None and (given != automatic or exercise.status == "pending")
-        if terminal.is_worth_telling(exercise) or is_decided or _is_written(exercise):
+        has_words = exercise.is_written and exercise.answer
+        if terminal.is_worth_telling(exercise) or is_decided or has_words:
             cards.append(exercise)
         else:
             others[exercise.status].append(exercise)
@@ -103,10 +101,6 @@ def _code(exercises: list[ExerciseResult]) -> str:
     return "\n\n".join(f"# {e.location}\n{without_docstring(e.answer)}" for e in started)
 
 
-def _is_written(exercise: ExerciseResult) -> bool:
-    return getattr(exercise, "is_written", False) and bool(exercise.answer)
-
-
 @cache
 def _width_of(mathml: str) -> float:
     """About how many ems the widest <math> takes. It breaks no lines, so it is shrunk to fit."""
@@ -122,16 +116,3 @@ def _width_of(mathml: str) -> float:
 
     markup = re.sub(r"&\w+;", "-", mathml)
     return round(max(map(width, ElementTree.fromstring(f"<p>{markup}</p>"))), 1)
-
-
-@cache
-def _formulas() -> dict[str, tuple[str, str]]:
-    """A caption and MathML for each exercise. A derivative shows its function, not the answer."""
-    return {
-        exercise.id: (
-            "The function to differentiate" if exercise.is_derivative else "The formula",
-            typeset_formulas()[exercise.formula.name].mathml,
-        )
-        for exercise in EXERCISES.values()
-        if exercise.formula
-    }

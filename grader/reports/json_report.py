@@ -54,7 +54,8 @@ def as_data(report: Report, whole: bool = False) -> dict[str, Any]:
 def _exercise(exercise: ExerciseResult, whole: bool) -> dict[str, Any]:
     data = {name: getattr(exercise, name) for name in _EXERCISE_FIELDS}
     if whole:
-        data |= vars(exercise) | {"curve": exercise.curve and vars(exercise.curve)}
+        curve, formula = exercise.curve, exercise.formula
+        data |= vars(exercise) | {"curve": curve and vars(curve), "formula": formula and [*formula]}
     return data
 
 
@@ -62,7 +63,13 @@ def from_data(data: dict[str, Any]) -> Report | None:
     """The report that this version of the kit wrote whole. None if it has been damaged."""
 
     def exercise(stored: dict[str, Any]) -> ExerciseResult:
-        return _made(ExerciseResult, stored, curve=stored["curve"] and Curve(**stored["curve"]))
+        curve, formula = stored["curve"], stored["formula"]
+        return _made(
+            ExerciseResult,
+            stored,
+            curve=curve and Curve(**curve),
+            formula=formula and tuple(formula),
+        )
 
     try:
         sections = [
