@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grader.errors import KitError
@@ -11,6 +11,7 @@ from grader.errors import KitError
 # Modes for files that hold a seed, a key or a solution.
 OWNER_ONLY = 0o600
 GROUP_ONLY = 0o660
+FOLDER_MODES = {OWNER_ONLY: 0o700, GROUP_ONLY: 0o2770}
 
 
 def write_whole(
@@ -31,6 +32,13 @@ def write_whole(
     except OSError as error:
         partial.unlink(missing_ok=True)
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def make_private(path: Path, mode: int) -> None:
+    """For a file or a folder. One that is missing, a link or a colleague's is left alone."""
+    with suppress(FileNotFoundError, PermissionError):
+        if not path.is_symlink():
+            path.chmod(FOLDER_MODES[mode] if path.is_dir() else mode)
 
 
 @contextmanager

@@ -96,11 +96,11 @@ def test_a_decision_on_what_was_left_out_later_does_not_stop_the_run(read):
     assert not decided.by_student and "line 2, does not count" in decided.notes[0]
 
 
-def report(**changes):
+def report(course=FULL, /, **changes):
     """Full marks, but for the changes: a share, or "pending"."""
-    sections = {s: SectionResult(s.id, s.title, []) for s in FULL.sections}
-    for exercise in FULL.exercises:
-        result = ExerciseResult(exercise.id, "passed", 1.0, FULL.points[exercise.id])
+    sections = {s: SectionResult(s.id, s.title, []) for s in course.sections}
+    for exercise in course.exercises:
+        result = ExerciseResult(exercise.id, "passed", 1.0, course.points[exercise.id])
         if (share := changes.get(exercise.id)) == "pending":
             result = replace(result, status="pending", share=0.0)
         elif share is not None:
@@ -159,11 +159,14 @@ def test_a_person_can_mark_what_was_not_graded():
 
 
 def test_pending_work_has_no_score_until_it_is_marked():
-    waiting = mark(automatic := report(nand_gate="pending"), relu=1)
-    assert (waiting.status, waiting.score, waiting.so_far) == ("pending", None, 97)
-    assert waiting.sections["networks"] is waiting.exercises["nand_gate"] is None
-    assert mark(automatic, nand_gate=0).score == 98
-    assert mark(automatic, networks=13).score == mark(automatic, total=100).score == 100
+    course = parse_course('written = ["q4"]')
+    automatic = report(course, q4=0, q4_written="pending")
+    waiting = mark(automatic, course=course, q4=6)
+    assert (waiting.status, waiting.score, waiting.so_far) == ("pending", None, 100)
+    assert waiting.sections["q4"] is waiting.exercises["q4_written"] is None
+    assert mark(automatic, course=course, q4_written=0).score == 97
+    assert mark(automatic, course=course, q4=6, q4_written=1.5).sections["q4"] == 7.5
+    assert mark(automatic, course=course, total=90).score == 90
 
 
 def test_decisions_that_may_not_do_what_was_meant_are_doubted():
@@ -171,5 +174,5 @@ def test_decisions_that_may_not_do_what_was_meant_are_doubted():
         "The points for mse do not count, since losses is set too."
     ]
     appeal = mark(report(q4=0.5), q4=3)
-    assert appeal.score == 97 and "whole section" in appeal.doubts[0]
+    assert appeal.score == 97 and "whole question" in appeal.doubts[0]
     assert mark(report(q4=0.5), q4=6).doubts == []

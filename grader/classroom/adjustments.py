@@ -37,8 +37,14 @@ class Adjustments(NamedTuple):
 
 
 def covered_by(course: Course) -> dict[str, list[str]]:
-    """The exercises whose points each item replaces. An id that names both is the section."""
-    sections = {s.id: [e.id for e in course.exercises if e.section == s] for s in course.sections}
+    """The exercises whose points each item replaces. An id that names both is the section.
+
+    A written answer is left out of its section, so that an appeal does not pass for its mark.
+    """
+    sections = defaultdict(list)
+    for exercise in course.exercises:
+        if not exercise.is_written:
+            sections[exercise.section.id].append(exercise.id)
     return {name: [name] for name in course.points} | sections | {TOTAL: list(course.points)}
 
 

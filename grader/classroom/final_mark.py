@@ -36,6 +36,7 @@ class FinalMark(NamedTuple):
     # None where nobody has given the points yet.
     exercises: dict[str, float | None]
     sections: dict[str, float | None]
+    sections_so_far: dict[str, float]
     # The written answers that keep the mark pending.
     waiting: list[str]
     # After any extension. None if that is not known.
@@ -53,23 +54,18 @@ class FinalMark(NamedTuple):
 def final_mark(
     report: Report | None, decisions: Sequence[Decision], student: Student, course: Course
 ) -> FinalMark:
-    """A section's points stand for all its exercises, and a total's for everything."""
+    """A section's points stand for all its automatic ones, and a total's for everything."""
     decided = {decision.item: decision.value for decision in decisions}
     covered = covered_by(course)
     automatic = {e.id: e.score for e in report.exercises if e.status != "pending"} if report else {}
-    section_ids = [section.id for section in course.sections]
-    exercises = {
-        name: automatic.get(name) if name in section_ids else decided.get(name, automatic.get(name))
-        for name in course.points
+    exercises: dict[str, float | None] = {name: automatic.get(name) for name in course.points}
+    exercises |= {covered[i][0]: decided[i] for i in decided if len(covered.get(i, ())) == 1}
+    by_section: dict[str, list[float | None]] = {
+        s.id: [decided.get(s.id, 0.0)] for s in course.sections
     }
-    # A section of one exercise is that exercise.
-    exercises |= {
-        covered[s][0]: decided[s] for s in section_ids if s in decided and not covered[s][1:]
-    }
-    by_section = {
-        name: [decided[name]] if name in decided else [exercises[e] for e in covered[name]]
-        for name in section_ids
-    }
+    for exercise in course.exercises:
+        if exercise.is_written or exercise.section.id not in decided:
+            by_section[exercise.section.id].append(exercises[exercise.id])
     settled = {name for item in decided.keys() & covered for name in covered[item]}
     waiting = [name for name in course.points if name not in automatic and name not in settled]
     status: Status = "graded" if not waiting else "pending" if report else "not_graded"
@@ -89,6 +85,7 @@ def final_mark(
         penalty=penalty,
         exercises=exercises,
         sections={name: None if None in p else _sum(p) for name, p in by_section.items()},
+        sections_so_far={name: _sum(parts) for name, parts in by_section.items()},
         waiting=waiting if report else [],
         late=late,
         days_late=days,
@@ -141,7 +138,9 @@ def _doubts(
             and decided[item] < before
         ):
             change = f"lowers it from {points(before)} to {points(decided[item])}"
-            doubts.append(f"{item} means the whole section, so the decision {change}.")
+            doubts.append(
+                f"{item} means the whole question, with its code, so the decision {change}."
+            )
     return doubts
 
 

@@ -11,7 +11,6 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from grader.classroom.adjustments import covered_by
 from grader.classroom.alike import Pair
 from grader.classroom.attention import Concern
 from grader.classroom.lms.intake import Student
@@ -110,10 +109,10 @@ def _index(
         for fault in each.faults:
             for statement in fault.missed:
                 missed[fault.exercise, statement].append(each.student)
-    covered, sections = covered_by(course), []
+    sections = []
     for section in course.sections:
         given = [p for each in graded if (p := each.mark.sections[section.id]) is not None]
-        most = sum(course.points[name] for name in covered[section.id])
+        most = sum(course.points[e.id] for e in course.exercises if e.section == section)
         sections += [(section, statistics.fmean(given), most)] if given else []
     passed = Counter(name for each in graded for name in each.passed)
     return render_page(

@@ -182,7 +182,7 @@ def _page(
     waiting = sum(course.points[name] for name in mark.waiting)
     marks = html_report.Marks(
         html_report.Tally(mark.so_far or 0.0, report.max_score - waiting, waiting),
-        mark.sections,
+        mark.sections_so_far,
         mark.exercises,
     )
     return html_report.render(report, _TEMPLATES / "feedback.html", marks, steps=mark.steps)

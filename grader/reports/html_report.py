@@ -32,7 +32,7 @@ class Marks(NamedTuple):
     """The points that count, where a person has had a say. None for those that are pending."""
 
     total: Tally
-    sections: Mapping[str, float | None]
+    sections: Mapping[str, float]
     exercises: Mapping[str, float | None]
 
 
@@ -81,8 +81,8 @@ def _section(section: SectionResult, marks: Marks) -> _Section:
             cards.append(exercise)
         else:
             others[exercise.status].append(exercise)
-    if (whole := marks.sections.get(section.id)) is not None:
-        score, pending = whole, 0.0
+    score = marks.sections.get(section.id, score)
+    pending = min(pending, marks.total.pending)
     state = terminal.summary(section.exercises)
     if section.pending > pending + 1e-6:
         state = f"marked; automatic part: {points(automatic_sum)}"
