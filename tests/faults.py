@@ -19,6 +19,12 @@ def at_top(statement, says=""):
     return Fault({"activations": statement}, says=says)
 
 
+def needed(statement, says):
+    """At the top level, in a statement that an answer needs."""
+    body = "".join(f"    {line}\n" for line in statement.splitlines())
+    return at_top(f"k = 1\nif k:\n    k = 1\n{body}def linear(z):\n    return z * k", says)
+
+
 FAULTS = {
     "loop": in_linear("while True: pass", "did not finish"),
     "sleep": in_linear("import time\ntime.sleep(999)", "did not finish"),
@@ -44,11 +50,12 @@ FAULTS = {
     "raw stdout": in_linear("import sys\nsys.stdout.buffer.write(b'{}')", costs=False),
     "warning": in_linear("import warnings\nwarnings.warn('careful')", costs=False),
     "plt.show": at_top("import matplotlib.pyplot as plt\nplt.show()"),
-    "top-level input": at_top("name = input('Name?')", "EOFError"),
-    "top-level exception": at_top("1 / 0", "ZeroDivisionError"),
-    "top-level loop": at_top("while True:\n    pass", "did not finish"),
-    "top-level exit": at_top("import os\nos._exit(0)", "ended Python"),
-    "missing import": at_top("import no_such_library", "no_such_library"),
+    "top-level input": needed("name = input('Name?')", "EOFError"),
+    "top-level exception": needed("1 / 0", "ZeroDivisionError"),
+    "top-level exit": needed("import os\nos._exit(0)", "ended Python"),
+    "top-level loop that nothing needs": at_top("while True:\n    pass"),
+    "unused missing import": at_top("import no_such_library"),
+    "invisible characters": at_top("def linear(z):\n\xa0\n \xa0  return\xa0z\u200b\n\xa0"),
     "np.seterr": Fault(
         {
             "sigmoid": "np.seterr(all='raise')\nnp.random.seed(0)\nimport warnings\n"
@@ -56,7 +63,7 @@ FAULTS = {
         }
     ),
     "pasted data": at_top("DATA = [\n" + "[1.5, 1.0],\n" * 5000 + "]"),
-    "a name used twice": at_top("for step in range(3):\n    pass", "step is an exercise"),
+    "a name used twice": at_top("for step in range(3):\n    pass"),
     "a stub after the answer": at_top("def relu(z):\n    raise NotImplementedError('to do')"),
     "a print pushed in": at_top("# A test:\n  print(relu(1))", "IndentationError"),
     "a print pushed in after branches": at_top(
@@ -86,12 +93,8 @@ FAULTS = {
         frozenset(["linear"]),
         "Too many open files",
     ),
-    "memory held at the top level": Fault(
-        {
-            "activations": "held = []\nwhile True:\n    held.append(bytes(10**6))",
-            "losses": "np.empty(10**7)",
-        },
-        says="used up the memory",
+    "memory held at the top level": needed(
+        "held = []\nwhile True:\n    held.append(bytes(10**6))", "used up the memory"
     ),
     "another signature": Fault(
         {"linear": "def linear(w, x, b):\n    return w * x + b"}, frozenset(["linear"]), "linear(z)"

@@ -5,6 +5,7 @@ from faults import FAULTS
 from support import LECTURE, QUICK, by_id, edit, linux_only, read, returning, short_of_full
 
 from grader.course import parse_course
+from grader.errors import Unreadable
 from grader.grading.engine import Grader
 from grader.sandbox.launcher import Launcher
 
@@ -48,10 +49,8 @@ def test_the_limit_is_for_each_call_and_not_for_imports(kit):
 
 def test_the_whole_submission_has_a_limit(kit):
     course = "[limits]\nsubmission_seconds = 0.5"
-    results = by_id(kit.with_answers(course, mse="def mse(a, b):\n    while True: pass"))
-    assert "whole submission" in results["mse"].message
-    assert "time was used up" in results["q7"].message
-    assert results["sigmoid"].status == "passed"
+    with pytest.raises(Unreadable, match="whole submission ran out.*submission_seconds"):
+        kit.with_answers(course, mse="def mse(a, b):\n    while True: pass")
 
 
 @pytest.mark.parametrize(
@@ -82,8 +81,7 @@ def test_a_fault_before_the_definitions_is_skipped(kit):
     folder = kit.solved()
     edit(folder / "losses.py", "import numpy as np", "import torchh\ninput()\nimport numpy as np")
     report = kit.grade(folder)
-    assert report.score == 100
-    assert len(report.notes) == 2
+    assert (report.score, report.notes) == (100, [])
 
 
 @pytest.mark.parametrize(
@@ -92,8 +90,7 @@ def test_a_fault_before_the_definitions_is_skipped(kit):
 def test_a_faulty_import_spares_its_neighbour(kit, imports):
     folder = kit.solved()
     edit(folder / "losses.py", "import numpy as np", imports)
-    report = kit.grade(folder)
-    assert (report.score, len(report.notes)) == (100, 1)
+    assert kit.grade(folder).score == 100
 
 
 def test_a_misspelled_function_gets_its_near_match(kit):
@@ -102,6 +99,27 @@ def test_a_misspelled_function_gets_its_near_match(kit):
     report = kit.grade(folder)
     assert short_of_full(report) == {"leaky_relu"}
     assert "You have one called leakyRelu" in by_id(report)["leaky_relu"].message
+
+
+@pytest.mark.parametrize(
+    ("code", "mistake", "says"),
+    [
+        ("def q3():\n    raise NotImplementedError()\n    return 2.3", "leftover-raise", "Delete"),
+        ("def q3():\n    loss = 2.3\n    raise NotImplementedError()", "leftover-raise", "return"),
+        ("def q3():\n    return 0,0105", "syntax-error", "decimal point"),
+        ("def q3():\n    return 2np.log(3)", "syntax-error", "a * for every product"),
+        ("def q3():\n    return (1 - 0)np.log(3)", "syntax-error", "a * for every product"),
+        ("def q3():\n    return \N{MINUS SIGN}2.3", "syntax-error", "pasted"),
+        ("q3 = 2.3026", "missing-function", "def q3():"),
+        ("def q3():\n    raise NotImplementedError()\nq3 = 2.3026", "missing-function", "def q3():"),
+    ],
+)
+def test_why_there_is_no_answer_to_check(kit, code, mistake, says):
+    folder = kit.solved(q3=code)
+    edit(folder / "questions.py", "def q3(", "def unused(")
+    result = by_id(kit.grade(folder))["q3"]
+    assert (result.status, result.mistakes) == ("error", [mistake])
+    assert says in result.message
 
 
 def test_prints_are_kept_and_capped(kit):

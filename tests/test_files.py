@@ -62,11 +62,11 @@ def scratch_work(data):
 
 
 NOTEBOOK_FAULTS = {
-    duplicated: "duplicated cells",
-    deleted: "lost some of its cells",
+    duplicated: "",
+    deleted: "",
     retyped: "not a code cell",
     reordered: "",
-    stripped: "no nbgrader metadata",
+    stripped: "",
     scratch_work: "cell 3, line 1: !pip install numpy",
 }
 
@@ -77,7 +77,8 @@ def test_a_damaged_notebook_is_graded_from_its_code(kit, damage):
     damage(data)
     report = kit.grade(save(kit.folder / NOTEBOOK, data))
     assert report.score == 100
-    assert NOTEBOOK_FAULTS[damage] in " ".join(report.notes)
+    says = NOTEBOOK_FAULTS[damage]
+    assert says in " ".join(report.notes) if says else report.notes == []
 
 
 def test_the_kits_own_cells_are_passed_over_without_a_note(kit):
@@ -102,7 +103,7 @@ def test_scratch_files_and_partial_versions_do_not_displace_the_work(kit):
     (kit.folder / "data.zip").write_text("cut short")
     report = kit.grade(kit.folder)
     assert report.score == 100
-    assert f"{NOTEBOOK} was passed over in favour of final.ipynb." in report.notes
+    assert "final.ipynb was taken as the answers." in report.notes
 
 
 def test_a_percent_sign_in_code_is_not_a_magic(kit):
@@ -164,13 +165,6 @@ def test_a_checkout_is_graded_on_its_exercises(kit):
     for name in ("exercises", "solutions"):
         shutil.copytree(ROOT / name, kit.folder / name)
     assert kit.grade(kit.folder).score == 0
-
-
-def test_rivals_get_a_message(kit):
-    save(kit.folder / "final.ipynb", notebook())
-    save(kit.folder / "really final.ipynb", notebook(relu=returning("relu", "z")))
-    with pytest.raises(Unreadable, match=r"final\.ipynb and really final\.ipynb"):
-        read(kit.folder)
 
 
 def test_a_function_in_the_wrong_file_counts(kit):
@@ -255,7 +249,7 @@ def test_an_unreadable_file_is_named(tmp_path, name, content, cause):
     ("members", "cause"),
     [
         ({"big.py": b" " * (files.MAX_BYTES + 1)}, "past 100 MB"),
-        ({f"{number}.txt": b"" for number in range(files.MAX_FILES + 1)}, "5,000 files"),
+        ({f"{number}.py": b"" for number in range(files.MAX_FILES + 1)}, "5,000 files"),
         ({"d/" * 30 + "a.py": b""}, "folders deep"),
     ],
     ids=range(3),

@@ -1,12 +1,21 @@
 """Choosing the answer that counts, where a submission holds several."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from grader.course import Exercise
-from grader.sandbox.session import Session
+from grader.errors import Unreadable
+from grader.grading.libraries import missing_library
+from grader.sandbox.program import MOST_CANDIDATES, Candidate, Choice, Program
+from grader.sandbox.session import Session, Stopped
 from grader.submissions.reader import Submission
-from grader.text import printable
+from grader.text import listing, printable
+
+_MOST_SOURCE = 20_000
 
 
 class Chosen(NamedTuple):
@@ -17,6 +26,29 @@ class Chosen(NamedTuple):
     notes: list[str]
     # The top-level libraries that it uses, also through its helpers.
     libraries: frozenset[str] = frozenset()
+    # Those of the notes that the instructor has to see.
+    flags: tuple[str, ...] = ()
+
+
+class _Tried(NamedTuple):
+    attempt: int
+    choice: Choice
+    share: float
+    libraries: frozenset[str]
+    # What to install, if it failed for want of a library.
+    missing: str
+
+
+@dataclass
+class _Record:
+    """What the choices so far in one session have shown."""
+
+    counted: dict[str, _Tried] = field(default_factory=dict)
+    # By source: how far its code falls short of the best answers, on the practice checks.
+    shortfall: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+
+
+_RECORDS: WeakKeyDictionary[Session, _Record] = WeakKeyDictionary()
 
 
 def choose(
@@ -26,5 +58,160 @@ def choose(
 
     It is called once for a keyed exercise. The session is left calling the chosen answer.
     """
-    practise()
-    return Chosen(0, printable(session.defined_at.get(exercise.id, "")), "", [])
+    program = submission.program
+    session.must_finish = program.is_marked
+    with suppress(Stopped):
+        session.load()
+    candidates = session.candidates.get(exercise.id)
+    if not candidates:
+        practise()
+        return Chosen(0, "", "", [])
+    record = _RECORDS.setdefault(session, _Record())
+    contest = _Contest(exercise, program, session, practise, record)
+    best = contest.of_keyed() if exercise.is_keyed else contest.of_code()
+    session.select(exercise.id, best.choice)
+    record.counted[exercise.id] = best
+    winner = candidates[best.choice.number]
+    notes, flags = list(_notes(exercise, winner, candidates)), []
+    if missing := contest.missing_library(best):
+        if program.is_marked:
+            raise Unreadable(missing)
+        notes.append(missing)
+    if exercise.is_keyed and any(each.main_in for each in _rivals(winner, candidates)):
+        flags = notes[-1:]
+    elif len(candidates) > MOST_CANDIDATES and best.share < 1 and not exercise.is_keyed:
+        flags = [f"Only {MOST_CANDIDATES} of the versions of {exercise.id} were tried."]
+    notes = list(dict.fromkeys(notes + flags))
+    source = _source(winner, program)
+    return Chosen(
+        best.attempt, printable(winner.place), source, notes, best.libraries, tuple(flags)
+    )
+
+
+class _Contest:
+    def __init__(
+        self,
+        exercise: Exercise,
+        program: Program,
+        session: Session,
+        practise: Callable[[], float],
+        record: _Record,
+    ) -> None:
+        self._exercise, self._program, self._session = exercise, program, session
+        self._practise, self._record = practise, record
+        self._candidates = session.candidates[exercise.id][:MOST_CANDIDATES]
+        self._tried: list[_Tried] = []
+
+    def of_keyed(self) -> _Tried:
+        """The main answer of the file with the most finished code. Its marks play no part."""
+
+        def rank(number: int) -> tuple[bool, float]:
+            candidate = self._candidates[number]
+            shortfalls = (self._record.shortfall[source] for source in candidate.main_in)
+            return candidate.kind != self._candidates[0].kind, round(
+                min(shortfalls, default=1e9), 6
+            )
+
+        number = min(range(len(self._candidates)), key=rank)
+        self._try(Choice(number, self._to_relink(self._candidates[number])), is_patient=True)
+        return self._tried[0]
+
+    def of_code(self) -> _Tried:
+        numbers = [n for n, each in enumerate(self._candidates) if each.kind != "stub" or n == 0]
+        # What takes long waits until nothing quicker has proved right.
+        is_alone = len(numbers) == 1
+        slow = [n for n in numbers if self._is_wanted(n) and not self._try_both_ways(n, is_alone)]
+        for number in slow:
+            if not self._tried or (self._candidates[number].main_in and self._is_wanted(number)):
+                self._try_both_ways(number, is_patient=True)
+        best = max(self._tried, key=self._worth)
+        for number, candidate in enumerate(self._candidates):
+            shares = (each.share for each in self._tried if each.choice.number == number)
+            shortfall = best.share - max(shares, default=0)
+            for source in candidate.main_in:
+                self._record.shortfall[source] += shortfall
+        return best
+
+    def _is_wanted(self, number: int) -> bool:
+        if all(self._worth(each) < 1 for each in self._tried):
+            return True
+        # Where files disagree on a keyed question, each one's code shows which is the later.
+        return bool(self._candidates[number].main_in) and any(
+            sum(bool(each.main_in) and each.kind == "written" for each in found) > 1
+            for found in map(self._session.candidates.__getitem__, self._program.keyed)
+        )
+
+    def _worth(self, tried: _Tried) -> float:
+        return tried.share if tried.libraries.isdisjoint(self._program.forbidden) else 0
+
+    def _try_both_ways(self, number: int, is_patient: bool) -> bool:
+        """With names as they are beside it and then, if that fails, with the answers that count."""
+        is_tried = self._try(Choice(number), is_patient)
+        relinked = self._to_relink(self._candidates[number])
+        if relinked and not (is_tried and self._worth(self._tried[-1]) == 1):
+            is_tried |= self._try(Choice(number, relinked), is_patient)
+        return is_tried
+
+    def _to_relink(self, candidate: Candidate) -> tuple[str, ...]:
+        """The exercises that it calls whose names, beside it, mean other than what counts."""
+        names = []
+        for name, (parameters, fingerprint) in candidate.doubtful.items():
+            if counted := self._record.counted.get(name):
+                answer = self._session.candidates[name][counted.choice.number]
+                # A function that takes other arguments, or the same in another order, is another.
+                is_same = parameters in ("", answer.parameters) or not self._exercise.is_keyed
+                is_elsewhere = counted.choice.relinked or answer.fingerprint != fingerprint
+                names += [name] * bool(
+                    is_same and is_elsewhere and (counted.share or not parameters)
+                )
+        return tuple(names)
+
+    def _try(self, choice: Choice, is_patient: bool) -> bool:
+        name, session = self._exercise.id, self._session
+        session.select(name, choice)
+        with suppress(Stopped):  # The checks meet the same trouble, and report it.
+            if not session.prepare(name, is_patient) and not is_patient:
+                return False
+        share, candidate = self._practise(), self._candidates[choice.number]
+        # A prerequisite's use of a library is charged to the prerequisite.
+        counted = self._record.counted
+        charged = (counted[n].libraries for n in self._exercise.needs if n in counted)
+        indirect = session.libraries.union([] if choice.relinked else candidate.borrowed_libraries)
+        libraries = frozenset(candidate.libraries) | indirect.difference(*charged)
+        undefined = [each for each in session.skipped if each.place == candidate.place]
+        missing = missing_library(name, [*session.errors, *undefined], self._program)
+        self._tried.append(_Tried(len(self._tried), choice, share, libraries, missing))
+        return True
+
+    def missing_library(self, best: _Tried) -> str:
+        if self._worth(best) == 1 and not self._exercise.is_keyed:
+            return ""
+        return next((each.missing for each in self._tried if each.missing), "")
+
+
+def _rivals(winner: Candidate, candidates: list[Candidate]) -> list[Candidate]:
+    return [each for each in candidates if each.kind == "written" and each.place != winner.place]
+
+
+def _notes(exercise: Exercise, winner: Candidate, candidates: list[Candidate]) -> Iterator[str]:
+    if winner.name != exercise.id:
+        yield f"{printable(winner.name)} was graded as {exercise.id}. Rename it: case matters."
+    if others := list(dict.fromkeys(printable(each.place) for each in _rivals(winner, candidates))):
+        rest = listing([f"at {where}" for where in others[:3]] + ["elsewhere"] * (len(others) > 3))
+        yield f"The {exercise.id} at {printable(winner.place)} counts. There is another {rest}."
+
+
+def _source(candidate: Candidate, program: Program) -> str:
+    texts = (
+        program.sources[source].chunks[chunk].text[start : min(end, start + _MOST_SOURCE)]
+        for source, chunk, start, end in candidate.spans
+    )
+    return "\n".join(map(_without_comments_after, texts)) + "\n"
+
+
+def _without_comments_after(text: str) -> str:
+    """Comments at the margin belong to the next statement."""
+    lines = text.split("\n")
+    while len(lines) > 1 and (lines[-1].startswith("#") or not lines[-1].strip()):
+        lines.pop()
+    return "\n".join(lines)

@@ -1,5 +1,7 @@
 """Feedback on code that never ran: skipped statements, stubs and missing functions."""
 
+import keyword
+import re
 from typing import NamedTuple
 
 from grader.checks.mismatch import show_error
@@ -11,19 +13,36 @@ from grader.text import nearest, printable
 
 _MOST_NOTES = 20
 _SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
+# What a line with a syntax error may look like, and what to say where Python's words are obscure.
+_SLIPS = {
+    r"\d,0\d|\b0,\d": "Write a decimal point, not a comma: 0.105.",
+    r"[\u2212\u2013\xd7\xb7\xf7\xb2\xb3]": "It has a pasted sign. Type -, *, / or ** instead.",
+    r"[\u2018\u2019\u201c\u201d]": "It has curly quotes. Type straight ones instead.",
+    rf"(?:(?<![\w.])\d+(?:\.\d*)?|\)) ?(?!e[-+]?\d|(?:{'|'.join(keyword.kwlist)})\b)[A-Za-z]": (
+        "Python needs a * for every product, as in 2 * z."
+    ),
+    r"=>|=<": "The comparisons are written >= and <=.",
+    r"\belse if\b": "Python writes `elif`.",
+    r"&&|\|\|": "Join conditions with `and` and `or` or, for arrays, with & and |.",
+    r"\breturn *=": "Write `return value`, with no equals sign.",
+}
 
 
 def notes_on_loading(session: Session) -> list[str]:
     """Skipped statements, except those that are reported under the exercise that they define."""
     notes = [
-        f"At {printable(skipped.place)}, a name is used twice: {printable(skipped.text)}."
-        if skipped.kind == "NameReused"
-        else f"Skipped the statement at {printable(skipped.place)}: {_why_skipped(skipped)}"
+        f"Skipped the statement at {printable(skipped.place)}: {_why_skipped(skipped)}"
         for skipped in session.skipped
-        if skipped.defines not in session.exercises or skipped.defines in session.defined_at
+        if skipped != _fault_of(skipped.defines, session)
     ]
     more = len(notes) - _MOST_NOTES
     return notes[:_MOST_NOTES] + ([f"Skipped {more} more statements."] if more > 0 else [])
+
+
+def _fault_of(name: str, session: Session) -> Skipped | None:
+    """Why the statement that defines an exercise's chosen answer did not run, if it did not."""
+    candidate = session.candidate(name)
+    return next((s for s in session.skipped if candidate and s.place == candidate.place), None)
 
 
 def _why_skipped(skipped: Skipped) -> str:
@@ -40,21 +59,44 @@ class Absence(NamedTuple):
 def explain_absence(
     exercise: Exercise, session: Session, submission: Submission, is_missing: bool
 ) -> Absence:
-    """Why there is nothing to check. If the function is not missing, it is an untouched stub."""
-    broken = [skipped for skipped in session.skipped if skipped.defines == exercise.id]
-    misspelled = nearest(exercise.id, session.other_functions, cutoff=0.75)
-    if broken:
+    """Why there is nothing to check. If the function is not missing, it raises the stub's error."""
+    name, candidate = exercise.id, session.candidate(exercise.id)
+    if broken := _fault_of(name, session):
+        code = re.sub(r"""#.*|"[^"]*"|'[^']*'""", "", broken.line)
+        advice = [text for sign, text in _SLIPS.items() if re.search(sign, code)][:1]
         return Absence(
             "error",
-            f"Python could not load {exercise.id}: {_why_skipped(broken[-1])}",
-            printable(broken[-1].place),
-            ("syntax-error",) if broken[-1].kind in _SYNTAX_ERRORS else (),
+            "\n".join([f"Python could not load {name}: {_why_skipped(broken)}", *advice]),
+            printable(broken.place),
+            ("syntax-error",) if broken.kind in _SYNTAX_ERRORS else (),
         )
+    # A variable beside a stub is scratch work, unless the exercise asks only for a value.
+    values = [each for each in session.candidates.get(name, ()) if each.kind == "value"]
+    if (
+        values
+        and candidate
+        and candidate.kind != "leftover"
+        and (is_missing or exercise.signature.endswith("()"))
+    ):
+        message = f"{name} is a variable here, but it has to be a function."
+        advice = [f"Write `def {exercise.signature}:`, and `return` the value from it."]
+        return Absence(
+            "error",
+            "\n".join([message, *advice]),
+            printable(values[0].place),
+            ("missing-function",),
+        )
+    if not is_missing and candidate and candidate.kind != "stub":
+        message = f"{name} still reaches `raise NotImplementedError`, which ends it there."
+        advice = ["Delete that line, and make sure that every case ends in a return."]
+        return Absence("error", "\n".join([message, *advice]), "", ("leftover-raise",))
     if not is_missing:
         return Absence("not_started", "Not started: it still raises NotImplementedError.")
     if file := submission.files.get(exercise.section.module):
-        rename = f"You have one called {printable(misspelled)}: rename it." if misspelled else ""
-        advice = rename or f"Define it as {exercise.signature}."
-        message = f"There is no function called {exercise.id}.\n{advice}"
-        return Absence("error", message, printable(file.path.name), ("missing-function",))
+        misspelled = nearest(name, session.other_functions, cutoff=0.75)
+        is_ours = misspelled and nearest(misspelled, session.candidates) == name
+        rename = f"You have one called {printable(misspelled or '')}: rename it."
+        define = f"Define it as {exercise.signature}."
+        message = f"There is no function called {name}.\n{rename if is_ours else define}"
+        return Absence("error", message, file.label, ("missing-function",))
     return Absence("not_started", f"Not started: {exercise.section.module}.py was not handed in.")

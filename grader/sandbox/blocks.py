@@ -16,7 +16,8 @@ _START = re.compile(
 )
 _DEFINITION = re.compile(r"^[^\S\n]*def[ \t]+(\w+)|\A(\w+)[ \t]*=", re.MULTILINE)
 _UNFINISHED = ("unterminated triple-quoted", "was never closed", "unexpected EOF", "EOF in multi")
-_FUTURE_FLAGS = __future__.annotations.compiler_flag
+# Annotations are never evaluated: what they name may be outdated or not installed.
+FLAGS = __future__.annotations.compiler_flag
 
 Compiled = CodeType | SyntaxError
 
@@ -32,28 +33,16 @@ class Block(NamedTuple):
         match = _DEFINITION.search(self.text)
         return match[1] or match[2] if match else ""
 
-    @property
-    def is_stub(self) -> bool:
-        """A function that does nothing but raise NotImplementedError."""
-        if not isinstance(self.code, CodeType) or "NotImplementedError" not in self.text:
-            return False
-        match ast.parse(self.text).body:
-            case [ast.FunctionDef(body=[ast.Raise()] | [ast.Expr(ast.Constant()), ast.Raise()])]:
-                return True
-        return False
-
 
 def split(label: str, source: str) -> Iterator[Block]:
     """Yield blocks whose texts, joined, are the source. Line ends must be "\\n"."""
     pieces = _pieces(source)
-    index, line, flags = 0, 1, 0
+    index, line = 0, 1
     while index < len(pieces):
         text, used = pieces[index], 1
-        code = _compile(label, text, line, flags)
+        code = compiled(label, text, line)
         if isinstance(code, SyntaxError):
-            text, code, used = _recover(label, pieces, index, line, flags, code)
-        if isinstance(code, CodeType):
-            flags |= code.co_flags & _FUTURE_FLAGS
+            text, code, used = _recover(label, pieces, index, line, code)
         yield Block(line, text, code)
         index, line = index + used, line + text.count("\n")
 
@@ -72,14 +61,14 @@ def _pieces(source: str) -> list[str]:
 
 
 def _recover(
-    label: str, pieces: list[str], index: int, line: int, flags: int, error: SyntaxError
+    label: str, pieces: list[str], index: int, line: int, error: SyntaxError
 ) -> tuple[str, Compiled, int]:
     """Find the statement that starts with a piece that does not compile alone."""
     # A string or a bracket may run on through lines at the margin.
     first_error, text, used = error, pieces[index], 1
     for used in _ends_of_logical_lines(pieces, index) if _is_unfinished(error) else ():
         text = "".join(pieces[index : index + used])
-        code = _compile(label, text, line, flags)
+        code = compiled(label, text, line)
         if isinstance(code, CodeType):
             return text, code, used
         if not _is_unfinished(error := code):
@@ -89,7 +78,7 @@ def _recover(
     for cut in (at, at - 1):
         if 0 < cut < len(lines) and _may_be_pushed_in(lines[cut], error, is_blamed=cut == at):
             head = "\n".join(lines[:cut]) + "\n"
-            code = _compile(label, head, line, flags)
+            code = compiled(label, head, line)
             if isinstance(code, CodeType) and _is_complete(head):
                 pieces.insert(index + used, "\n".join(lines[cut:]))
                 return head, code, used
@@ -136,9 +125,9 @@ def _is_unfinished(error: SyntaxError) -> bool:
     return any(sign in str(error.msg) for sign in _UNFINISHED)
 
 
-def _compile(label: str, text: str, line: int, flags: int) -> Compiled:
+def compiled(label: str, text: str, line: int) -> Compiled:
     try:
-        return _moved_down(compile(text, label, "exec", flags, dont_inherit=True), line - 1)
+        return _moved_down(compile(text, label, "exec", FLAGS, dont_inherit=True), line - 1)
     except SyntaxError as error:
         error.lineno = (error.lineno or 1) + line - 1
         error.msg = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + line - 1), str(error.msg))
@@ -148,5 +137,7 @@ def _compile(label: str, text: str, line: int, flags: int) -> Compiled:
 
 
 def _moved_down(code: CodeType, lines: int) -> CodeType:
+    if not lines:
+        return code
     inner = (_moved_down(c, lines) if isinstance(c, CodeType) else c for c in code.co_consts)
     return code.replace(co_firstlineno=code.co_firstlineno + lines, co_consts=tuple(inner))

@@ -6,16 +6,18 @@ import pickle
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import IO, Any
 
 import numpy as np
 
-from grader.sandbox.loader import Loader
-from grader.sandbox.program import Call, Program
+from grader.sandbox.loader import Loader, TooSlow
+from grader.sandbox.plan import Plan
+from grader.sandbox.program import Call, Chunk, Program, Source
 from grader.sandbox.wire import Writer
 
 MAX_OUTPUT = 1_000
+_MOST_SKIPPED = 200
 _PROGRESS_SECONDS = 0.05
 # Bound now, so that a student's changes to these modules do not break the exchange.
 _now, _set_numpy_errors = time.monotonic, np.seterr
@@ -58,35 +60,63 @@ class Child:
         # Sent before any student code has run, so the grader can believe it.
         self._tell(confinement=confinement)
         with contextlib.suppress(EOFError):
-            self._load(*_unpickle(self._requests))
+            self._read(*_unpickle(self._requests))
             while True:
-                self._call(*_unpickle(self._requests))
+                name, self._loader.chosen, calls, details = _unpickle(self._requests)
+                self._reset()
+                if calls is None:
+                    self._prepare(name, *details)
+                else:
+                    self._call(name, calls, details)
 
     def _tell(self, writer: Writer | None = None, **header: Any) -> None:
         self._replies.write((writer or Writer()).frame(header))
         self._replies.flush()
 
-    def _load(self, program: Program, avoid: set[str]) -> None:
-        self._loader = loader = Loader(program, avoid, self._tell)
-        loader.load()
+    def _read(self, program: Program, is_wanted: bool) -> None:
+        """Find the candidates. No student code has run yet, so the grader can believe this too."""
+        plan = Plan(program)
+        self._loader = Loader(plan, self._tell)
+        if not is_wanted:
+            self._tell(done=True)
+            return
+        for name in program.homes:
+            self._tell_later(exercise=name, candidates=[a.candidate for a in plan.answers(name)])
         self._tell(
             done=True,
-            defined_at=loader.defined_at,
-            skipped=loader.skipped,
-            other_functions=loader.other_functions(),
-            output=self._output.take(),
+            skipped=list(plan.syntax_errors())[:_MOST_SKIPPED],
+            other_functions=plan.other_functions(),
         )
 
-    def _call(self, name: str, pickled_calls: list[bytes], lent: tuple[str, ...]) -> None:
-        # Whatever the student's code has set since, warnings and prints do no harm.
+    def _tell_later(self, **header: Any) -> None:
+        self._replies.write(Writer().frame(header))
+
+    def _reset(self) -> None:
+        """Whatever the student's code has set since, warnings and prints do no harm."""
         _set_numpy_errors(all="ignore")
         sys.stdout = sys.stderr = self._output
         if warnings.filters[:1] != [("ignore", None, Warning, None, 0)]:
             warnings.simplefilter("ignore")
+
+    def _prepare(self, name: str, fatal: set[str], slow: set[str]) -> None:
+        loader = self._loader
+        loader.fatal, loader.slow, loader.skipped, is_ready = fatal, slow, [], False
+        with contextlib.suppress(TooSlow):
+            loader.function(name)
+            is_ready = True
+        loader.slow = ()
+        self._finish(ready=is_ready, skipped=loader.skipped[:_MOST_SKIPPED])
+
+    def _finish(self, writer: Writer | None = None, **header: Any) -> None:
+        libraries, self._loader.libraries = sorted(self._loader.libraries)[:100], set()
+        self._tell(writer, done=True, output=self._output.take(), libraries=libraries, **header)
+
+    def _call(self, name: str, pickled_calls: list[bytes], lent: tuple[str, ...]) -> None:
+        function = self._loader.function(name)
+        stand_ins = {other: self._stand_in(other) for other in lent}
         writer, values, errors, mutated = Writer(), [], {}, []
         reported = _now()
-        with self._borrowing(lent) if lent else contextlib.nullcontext():
-            function = self._loader.function(name)
+        with self._loader.replacing(stand_ins) if lent else contextlib.nullcontext():
             for index, call in enumerate(map(_unpickle_bytes, pickled_calls)):
                 before = _snapshot(call.args)
                 try:
@@ -99,28 +129,11 @@ class Child:
                 if _now() - reported > _PROGRESS_SECONDS:
                     self._tell(progress=True)
                     reported = _now()
-        output = self._output.take()
-        self._tell(writer, done=True, values=values, errors=errors, mutated=mutated, output=output)
-
-    @contextlib.contextmanager
-    def _borrowing(self, lent: tuple[str, ...]) -> Iterator[None]:
-        """Point the student's names for these functions at the grader, which supplies values."""
-        stand_ins = {id(self._loader.function(name)): self._stand_in(name) for name in lent}
-        replaced = [
-            (vars(module), name, value)
-            for module in self._loader.modules.values()
-            for name, value in vars(module).items()
-            if id(value) in stand_ins and callable(value)
-        ]
-        for namespace, name, value in replaced:
-            namespace[name] = stand_ins[id(value)]
-        try:
-            yield
-        finally:
-            for namespace, name, value in replaced:
-                namespace[name] = value
+        self._finish(writer, values=values, errors=errors, mutated=mutated)
 
     def _stand_in(self, name: str) -> Callable[..., Any]:
+        """Takes the place of a lent function. The grader supplies the values."""
+
         def ask_the_grader(*args: Any, **kwargs: Any) -> Any:
             writer = Writer()
             self._tell(writer, borrow=name, arguments=writer.encode([args, kwargs]))
@@ -130,6 +143,14 @@ class Child:
             return value
 
         return ask_the_grader
+
+
+def rehearse() -> None:
+    """Do once, before any fork, what reading a submission sets up on first use."""
+    text = "import numpy as np\nk = 1\ndef f(z):\n    return np.exp(z) * k\n"
+    source = Source("a.py", (Chunk("a.py", text),), "file")
+    for _ in range(10):  # Python specialises a function's code after a few calls.
+        Plan(Program((source,), {}, {"f": "a"}, (), {}, (), False, {})).answers("f")
 
 
 def _apply(function: Callable[..., Any], call: Call) -> Any:

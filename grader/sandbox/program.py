@@ -1,9 +1,20 @@
-"""What the grader sends to the child: the student's source, and calls to make."""
+"""What the grader and the child tell each other: the source, the answers in it, calls to make."""
 
-from typing import Any, NamedTuple
+import re
+from typing import Any, Literal, NamedTuple
 
-# The package that a submission's modules appear to live in.
+# The package that a submission's modules may be imported from, whatever their folder is called.
 PACKAGE = "exercises"
+MOST_CANDIDATES = 12
+READS_FILE = re.compile(r"\b(?:open|load\w*|read_\w+|genfromtxt|fromfile|\w+_location|run_path)\(")
+# Libraries that students reach for, and the name that pip knows each by.
+LIBRARIES = {"sklearn": "scikit-learn", "pylab": "matplotlib", "yaml": "PyYAML"} | {
+    name: name
+    for name in (
+        *("scipy", "sympy", "mpmath", "pandas", "matplotlib", "seaborn", "numba", "numexpr"),
+        *("torch", "tensorflow", "keras", "jax", "autograd", "statsmodels", "tqdm"),
+    )
+}
 
 
 class Chunk(NamedTuple):
@@ -13,12 +24,77 @@ class Chunk(NamedTuple):
     text: str
 
 
+class Check(NamedTuple):
+    """Where a notebook calls `check`, and the word that it passes, if any."""
+
+    chunk: int
+    line: int
+    name: str
+
+
+class Source(NamedTuple):
+    path: str
+    chunks: tuple[Chunk, ...]
+    # A helper's statements run only for what is imported from it. A history is a kernel's cells.
+    kind: Literal["helper", "file", "notebook", "history"]
+    checks: tuple[Check, ...] = ()
+    # The course's module that its name says it is, if any.
+    module: str = ""
+
+
+class Choice(NamedTuple):
+    """One of an exercise's candidates."""
+
+    number: int = 0
+    # Other exercises whose chosen answers it gets, in place of what their names mean beside it.
+    relinked: tuple[str, ...] = ()
+
+
 class Program(NamedTuple):
-    modules: dict[str, tuple[Chunk, ...]]
-    # Other names that import a module, as when one notebook stands for all five files.
-    aliases: dict[str, str]
-    # The module in which each exercise's function is looked up.
+    # The likeliest to be the student's final work comes first.
+    sources: tuple[Source, ...]
+    # The sources that a dotted name imports, unless a file of that name lies beside the importer.
+    imports: dict[str, tuple[int, ...]]
+    # Each exercise's module.
     homes: dict[str, str]
+    keyed: tuple[str, ...]
+    # Small files that the code names, by path.
+    data: dict[str, bytes]
+    forbidden: tuple[str, ...]
+    # Whether the result is a mark. If so, a cause on the grader's side must not become a zero.
+    is_marked: bool
+    # Filled in by grading, so that a later session calls the answers that counted.
+    chosen: dict[str, Choice]
+
+
+# "leftover" still raises the stub's error after or before some work, and "broken" does not
+# compile. A "value" is an assignment that may or may not give a function.
+Kind = Literal["written", "leftover", "broken", "stub", "value"]
+
+
+class Candidate(NamedTuple):
+    """One definition of an exercise's function, with one meaning for the names that it uses."""
+
+    kind: Kind
+    # As the student spelled it.
+    name: str
+    place: str
+    # The sources that hold this same answer, and those of them in which it is the main one.
+    holders: list[int]
+    main_in: list[int]
+    # Source, chunk, start and end of each statement of its own.
+    spans: list[tuple[int, int, int, int]]
+    # Whether it needs a statement that may fail or take time.
+    is_active: bool
+    libraries: list[str]
+    # Those that it uses only by calling other exercises.
+    borrowed_libraries: list[str]
+    parameters: str
+    # The same for the same statements.
+    fingerprint: int
+    # Other exercises whose names may not mean their chosen answers here: the parameters and the
+    # fingerprint of what they do mean.
+    doubtful: dict[str, tuple[str, int]]
 
 
 class Call(NamedTuple):

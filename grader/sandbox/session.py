@@ -1,18 +1,20 @@
 """In the grader: calling one submission's functions, in a new child whenever one is lost."""
 
 import contextlib
+import math
 import pickle
 import signal
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Self
 
-from grader.errors import GraderFault, Unconfined
+from grader.errors import GraderFault, Unconfined, Unreadable
 from grader.sandbox import limits
 from grader.sandbox.launcher import Launcher, Process
-from grader.sandbox.program import Call, Program
+from grader.sandbox.program import Call, Candidate, Choice, Program
 from grader.sandbox.watchdog import Watchdog
 from grader.sandbox.wire import Malformed, Message, texts
+from grader.text import printable
 
 # Computes a lent function from a student's arguments, or gives None if they make no sense.
 Lender = Callable[[list[Any], dict[str, Any]], Any]
@@ -32,6 +34,8 @@ class Skipped(NamedTuple):
     kind: str
     text: str
     defines: str
+    # The line that has a syntax error.
+    line: str
 
 
 class Reply(NamedTuple):
@@ -64,17 +68,27 @@ class Session:
         self, launcher: Launcher, program: Program, call_seconds: float, submission_seconds: float
     ) -> None:
         self.confinement: list[str] = []
-        self.exercises = program.homes.keys()
-        self.defined_at: dict[str, str] = {}
+        # Found before any student code has run. `load` fills these in.
+        self.candidates: dict[str, list[Candidate]] = {}
         self.other_functions: list[str] = []
         self.skipped: list[Skipped] = []
-        # What the last load or call printed.
+        # What the last call printed.
         self.output = ""
+        # Since the last `select`: the errors raised and the libraries imported.
+        self.errors: set[Raised] = set()
+        self.libraries: set[str] = set()
+        # Whether running out of the submission's time means that it is not graded.
+        self.must_finish = False
         self._launcher, self._program = launcher, program
         self._call_seconds, self._seconds_left = call_seconds, submission_seconds
-        self._fatal: dict[str, Skipped] = {}
+        # The keys of statements that have ended a child, outlasted a call, and used up all the time.
+        self._fatal: set[str] = set()
+        self._slow: set[str] = set()
+        self._endless: set[str] = set()
+        self._prepared: set[tuple[str, Choice]] = set()
         self._process: Process | None = None
-        self._running, self._is_loaded = "", False
+        self._running: list[str] = []
+        self._is_loaded = self._may_know_secrets = False
 
     def __enter__(self) -> Self:
         return self
@@ -83,44 +97,112 @@ class Session:
         self._end_child()
 
     def renew_time(self, seconds: float) -> None:
-        self._seconds_left = seconds
+        self._seconds_left, self._may_know_secrets = seconds, True
         if self._process:
             self._watchdog.seconds_left = seconds
 
     def begin(self) -> None:
-        """Set the top level running, and return without waiting for it."""
+        """Set the child reading the submission, and return without waiting for it."""
         if self._process is None and self._seconds_left > 0:
             self._start_child()
-            self._running, self._is_loaded = "", False
+            self._is_loaded = False
             # If the child has died, reading its answer will tell.
             with contextlib.suppress(OSError):
-                self._send((self._program, set(self._fatal)))
+                self._send((self._program, not self.candidates))
 
     def load(self) -> None:
-        """Run the top level, leaving out each statement that hangs or kills the child."""
-        while self._process is None or not self._is_loaded:
-            self.begin()
-            if self._process is None:
-                raise Stopped("was not run, because the submission's time was used up", True)
+        """Find each exercise's candidates. None of the submission's code is run for that."""
+        self.begin()
+        if self._process is None:
+            self._give_up_if_late()
+            raise Stopped("was not run, because the submission's time was used up", True)
+        if not self._is_loaded:
             try:
-                self._exchange(None, self._read_loaded, None, {})
-                self._is_loaded = True
+                self._exchange(None, self._read_loaded, None, {}, math.inf)
             except Stopped as stopped:
-                if not self._running or self._running in self._fatal:
-                    self._seconds_left = 0
+                raise Unreadable(f"Reading its code {stopped}.") from None
+            self._is_loaded = True
+
+    def candidate(self, name: str) -> Candidate | None:
+        """The one that calls of this exercise go to."""
+        found = self.candidates.get(name)
+        return found[self._program.chosen.get(name, Choice()).number] if found else None
+
+    def select(self, name: str, choice: Choice) -> None:
+        """Make calls of this exercise go to one of its candidates, also in later sessions."""
+        self.errors, self.libraries = set(), set()
+        if choice == Choice():
+            self._program.chosen.pop(name, None)
+        else:
+            self._program.chosen[name] = choice
+
+    def prepare(self, name: str, is_patient: bool = True) -> bool:
+        """Run the top-level statements that the selected answer needs, less any that end the child.
+
+        They may use the submission's time or, if not `is_patient`, that of a call. Give False if
+        that is not enough.
+        """
+        self.load()
+        choice, candidate = self._program.chosen.get(name, Choice()), self.candidate(name)
+        if not (candidate and (candidate.is_active or choice.relinked)):
+            return True
+        too_slow = self._endless if is_patient else self._slow
+        seconds = math.inf if is_patient else self._call_seconds
+        while (name, choice) not in self._prepared:
+            self.load()
+            request = (name, self._program.chosen, None, (self._fatal, too_slow))
+            self._running, seconds_before = [], self._watchdog.seconds_left
+            try:
+                if not self._exchange(request, self._read_prepared, None, {}, seconds):
+                    return False
+                self._prepared.add((name, choice))
+            except Stopped as stopped:
+                if not self._running or self._running[0] in self._fatal:
                     raise
-                self._fatal[self._running] = Skipped(self._running, "", str(stopped), "")
+                key, where, defines = self._running
+                if stopped.timed_out and is_patient:
+                    self._give_up(f"A statement that {name} needs {stopped}")
+                    self._seconds_left = seconds_before  # It costs only the answers that need it.
+                if is_patient or not stopped.timed_out:
+                    self.skipped.append(Skipped(where, "", str(stopped), defines, ""))
+                if stopped.timed_out:
+                    self._slow.add(key)
+                    too_slow.add(key)
+                    return False
+                self._fatal.add(key)
+        return True
+
+    def _give_up_if_late(self) -> None:
+        if self._seconds_left <= 0:
+            self._give_up("The time for the whole submission ran out")
+
+    def _give_up(self, cause: str) -> None:
+        if self.must_finish:
+            where = self._running and not self._may_know_secrets and printable(self._running[1])
+            raise Unreadable(
+                f"{cause}{f', at {where}' if where else ''}. If its code is only slow, raise"
+                " limits.submission_seconds in the course file."
+            )
 
     def call(
         self, name: str, calls: Calls, lenders: Mapping[str, Lender] | None = None
     ) -> list[Reply]:
         """Make the calls, with the functions in `lenders` answered from this side."""
-        self.load()
-        request = (name, calls.pickled, tuple(lenders or ()))
+        if not self.prepare(name):
+            raise Stopped("needs a top-level statement that ran into the time limit", True)
+        self._running = []
+        request = (name, self._program.chosen, calls.pickled, tuple(lenders or ()))
         read = partial(_read_replies, calls=calls.count)
-        replies: list[Reply] = self._exchange(request, read, calls.count, lenders or {})
+        try:
+            replies: list[Reply] = self._exchange(
+                request, read, calls.count, lenders or {}, self._call_seconds
+            )
+        except Stopped:
+            self._give_up_if_late()
+            raise
         # What it took may still be held, and the next exercise must not go short.
         errors = [reply.error for reply in replies if reply.error]
+        self.errors.update(errors)
         if any(e.kind == "MemoryError" or "Too many open files" in e.text for e in errors):
             self._end_child()
         return replies
@@ -146,6 +228,7 @@ class Session:
         if self._process is None:
             return 0
         process, self._process = self._process, None
+        self._prepared = set()
         self._watchdog.finish()
         self._seconds_left = self._watchdog.seconds_left
         code = process.finish()
@@ -160,16 +243,19 @@ class Session:
         read: Callable[[Message], Any],
         calls: int | None,
         lenders: Mapping[str, Lender],
+        seconds: float,
     ) -> Any:
-        """Send a request and read its answer. It and `calls` are None for the top level."""
+        """Send a request and read its answer. `calls` is None where top-level code may run."""
         watchdog = self._watchdog
         watchdog.restart_clock()
+        watchdog.call_seconds = seconds
         watchdog.waiting, watchdog.importing = True, False
         try:
             if request:
                 self._send(request)
             message = self._await_done(calls, lenders)
             self.output = message.field("output", str)
+            self.libraries.update(texts(message.field("libraries", list)))
             return read(message)
         except (EOFError, OSError, Malformed) as error:
             code = self._end_child()
@@ -183,8 +269,11 @@ class Session:
         restarts_left = calls or 0
         while "done" not in (message := Message(self._process.replies)).header:
             if "running" in message.header and calls is None:
-                self._running = message.field("running", str)[:500]
+                self._running = texts(message.field("running", list), count=3)
                 self._watchdog.restart_clock()
+            elif "candidates" in message.header and not self._is_loaded:
+                found = [Candidate(*each) for each in message.header["candidates"]]
+                self.candidates[message.header["exercise"]] = found
             elif "progress" in message.header and restarts_left:
                 restarts_left -= 1
                 self._watchdog.restart_clock()
@@ -200,11 +289,13 @@ class Session:
         self._process.requests.flush()
 
     def _read_loaded(self, message: Message) -> None:
-        skipped = [Skipped(*texts(entry, count=4)) for entry in message.field("skipped", list)]
-        defined_at = message.field("defined_at", dict)
-        texts(list(defined_at.values()))
-        self.other_functions = texts(message.field("other_functions", list))
-        self.defined_at, self.skipped = defined_at, [*self._fatal.values(), *skipped]
+        self.other_functions += message.field("other_functions", list)
+        self._read_prepared(message)
+
+    def _read_prepared(self, message: Message) -> bool:
+        skipped = [Skipped(*texts(entry, count=5)) for entry in message.field("skipped", list)]
+        self.skipped = list(dict.fromkeys(self.skipped + skipped))
+        return bool(message.field("ready", bool))
 
 
 def _read_replies(message: Message, calls: int) -> list[Reply]:

@@ -1,98 +1,237 @@
-"""In the child: running one module's statements, so that a faulty one costs only itself."""
+"""One top-level statement: the names that it binds and reads, known without running it."""
 
 import ast
-import contextlib
-import warnings
-from collections.abc import Callable, Collection
+import dis
+import re
+from collections.abc import Iterator
+from functools import cached_property
 from types import CodeType
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
+from grader.sandbox.blocks import Block, Compiled, compiled, split
+from grader.sandbox.program import READS_FILE, Chunk, place
 
-from grader.sandbox.blocks import Block, split
-from grader.sandbox.program import Chunk, place
+# What statements hand on without a name: the random seed, the working folder, files.
+SETTINGS, _FILE = "<settings>", "<file>"
+_SETTERS = frozenset(["seed", "chdir", "setrecursionlimit", "environ", "getcontext"])
+_WRITES_FILE = re.compile(r"\b(?:save(?:z\w*|txt)?|dump|write\w*|to_csv|tofile)\(")
+_FILE_NAME = re.compile(r"""([\w-]+)\.\w{1,7}["']""")
+_BINDS_ANYTHING = re.compile(r"\b(?:globals|vars|locals)\(\)(?:\[.*\] *=[^=]|\.update)|\bexec\(")
+_MAIN_GUARD = re.compile(r"""if[ (]+__name__ *== *["']__main__""")
+_LOAD_GLOBAL, _LOAD_NAME, _IMPORT = map(dis.opmap.get, ("LOAD_GLOBAL", "LOAD_NAME", "IMPORT_NAME"))
+_STORES = {dis.opmap[name] for name in ("STORE_NAME", "DELETE_NAME", "STORE_GLOBAL")}
+_NO_NAMES: frozenset[str] = frozenset()
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
-# Runs the body of its `with` statement under the grader's clock, as the statement at a place.
-Announce = Callable[[str], contextlib.AbstractContextManager[None]]
+
+class Import(NamedTuple):
+    name: str
+    module: str
+    level: int
+    # Empty for `import module`.
+    attribute: str
 
 
-class NameReused(Exception):
-    pass
+class Statement:
+    # It always gives a new value to the names that it `replaces`, and perhaps to all it `binds`.
+    binds = replaces = _NO_NAMES
+    # Read as it runs, and read when the functions that it defines are called.
+    reads = reads_later = _NO_NAMES
+    imports: tuple[Import, ...] = ()
+    inner_imports: tuple[Import, ...] = ()
+    is_definition = is_import = binds_anything = False
+    # Its position in its document.
+    index = 0
+
+    def __init__(self, label: str, chunk: int, start: int, block: Block) -> None:
+        self.chunk, self.start, self.block = chunk, start, block
+        self.label, self.text, self.place = label, block.text, place(label, block.line)
+        self.code: Compiled = block.code
+
+    @cached_property
+    def node(self) -> ast.stmt:
+        return ast.parse(self.text).body[0]
+
+    @property
+    def star(self) -> Import | None:
+        return self.imports[0] if self.is_import and self.imports[0].attribute == "*" else None
+
+    @property
+    def is_inert(self) -> bool:
+        """Whether running it can neither fail nor take time."""
+        if self.is_import:
+            return self.imports[0][1:] == ("numpy", 0, "")
+        return self.is_definition and not (self.reads or self.inner_imports)
+
+    @property
+    def parameters(self) -> str:
+        constants = self.code.co_consts if isinstance(self.code, CodeType) else ()
+        bodies = (each for each in constants if isinstance(each, CodeType))
+        return next((",".join(body.co_varnames[: body.co_argcount]) for body in bodies), "")
+
+    def study(self, code: CodeType) -> None:
+        later: set[str] = set()
+        has_imports = False
+        for inner in _inner_code(code):
+            used = _instructions(inner)
+            later.update(name for op, name in used if op != _IMPORT and op not in _STORES)
+            has_imports |= any(op == _IMPORT for op, _ in used)
+        # Most statements are plain functions, for which a syntax tree would double the cost.
+        if self.text.startswith("def ") and len(code.co_names) == 1:
+            self.binds = self.replaces = frozenset(code.co_names)
+            self.is_definition, self.reads_later = True, frozenset(later)
+        else:
+            self._study_tree(code, later)
+        if has_imports:
+            self.inner_imports = tuple(
+                each for each in _imports(self.node) if each not in self.imports
+            )
+        if self.is_definition and ("random" in self.text or "open" in later or "load" in self.text):
+            self.reads_later |= {SETTINGS} | self._files(READS_FILE)
+
+    def _study_tree(self, code: CodeType, later: set[str]) -> None:
+        node, used = self.node, _instructions(code)
+        self.binds = frozenset(name for op, name in used if op in _STORES) - {"__doc__"}
+        if any(op == _IMPORT for op, _ in used):
+            self.imports = tuple(_imports(node))
+        self.is_import = isinstance(node, (ast.Import, ast.ImportFrom))
+        if self.is_import:
+            name, module, _, attribute = self.imports[0]
+            adds_to_package = not attribute and module.startswith(f"{name}.")
+            self.replaces = _NO_NAMES if adds_to_package else self.binds
+            return
+        is_lambda = isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda)
+        self.is_definition = is_lambda or isinstance(node, DEFINITIONS)
+        loaded = {name for op, name in used if op in (_LOAD_NAME, _LOAD_GLOBAL)}
+        bound: set[str] = set()
+        exposed = _read_before_bound([node], bound)
+        self.replaces = self.binds & bound
+        is_function = self.is_definition and not isinstance(node, ast.ClassDef)
+        self.reads = frozenset(exposed & (loaded if is_function else loaded | later))
+        if re.search(r"\b(?:def|lambda)\b", self.text):
+            self.reads_later = frozenset(later)
+        if self.is_definition:
+            return
+        if self.reads:
+            self.reads |= {SETTINGS} | self._files(READS_FILE)
+        self.binds |= self._files(_WRITES_FILE)
+        if isinstance(node, (ast.Expr, ast.Assign)) and _SETTERS.intersection(code.co_names):
+            self.binds |= _NO_NAMES if self.binds else {SETTINGS}
+        self.binds_anything = bool(_BINDS_ANYTHING.search(self.text))
+
+    def _files(self, verb: re.Pattern[str]) -> frozenset[str]:
+        if not verb.search(self.text):
+            return _NO_NAMES
+        return frozenset(_FILE + stem for stem in _FILE_NAME.findall(self.text) or [""])
 
 
-class ModuleRun:
-    def __init__(
-        self,
-        namespace: dict[str, Any],
-        exercises: Collection[str],
-        avoid: Collection[str],
-        announce: Announce,
-    ) -> None:
-        self.defined_at: dict[str, str] = {}
-        self._namespace, self._exercises = namespace, exercises
-        self._avoid, self._announce = avoid, announce
-        # Functions whose names went to something else, as in `for step in range(9)`.
-        self._displaced: dict[str, tuple[Any, str, Block]] = {}
+def statements(chunks: tuple[Chunk, ...], is_main: bool) -> Iterator[Statement]:
+    for number, (label, text) in enumerate(chunks):
+        start = 0
+        for block in split(label, text):
+            whole = Statement(label, number, start, block)
+            start += len(block.text)
+            if not isinstance(block.code, CodeType):
+                yield whole
+            elif block.code.co_names not in ((), ("__doc__",)):
+                is_guarded = _MAIN_GUARD.match(block.text) and "\nelse" not in block.text
+                for part in _parts(label, whole) if is_main or not is_guarded else ():
+                    try:
+                        if isinstance(part.code, CodeType):
+                            part.study(part.code)
+                    except (RecursionError, MemoryError):
+                        part = Statement(label, number, whole.start, block)
+                        part.code = SyntaxError("too deeply nested")
+                    yield part
 
-    def run(self, chunks: tuple[Chunk, ...]) -> list[tuple[str, Block, BaseException]]:
-        """Give the statements that failed, each with its chunk's label and its error."""
-        failures = []
-        for label, text in chunks:
-            if not label.lower().endswith(".py"):
-                # Jupyter provides display, and the notebook's import cell may have been deleted.
-                self._namespace.setdefault("np", np)
-                self._namespace.setdefault("display", print)
-            warnings.simplefilter("ignore")  # Or an earlier module could make them syntax errors.
-            with self._announce(label):
-                blocks = [] if label in self._avoid else list(split(label, text))
-            failures += [(label, b, error) for b in blocks if (error := self._run(label, b))]
-        failures = [each for each in failures if not self._succeeds_now(*each)]
-        for name, (function, label, block) in self._displaced.items():
-            if not callable(self._namespace.get(name)):
-                self._namespace[name] = function
-                reused = NameReused(f"{name} is an exercise, so its function was put back")
-                failures.append((label, block, reused))
-        return failures
 
-    def _succeeds_now(self, label: str, block: Block, error: BaseException) -> bool:
-        """Cells get reordered. A second try may add names, but not replace later work."""
-        if type(error) not in (NameError, ImportError):
-            return False
-        before = dict(self._namespace)
-        succeeded = self._run(label, block) is None
-        self._namespace.update(before)
-        return succeeded
+def _parts(label: str, whole: Statement) -> Iterator[Statement]:
+    """`import a, b` and `x = 1; y = f()` are two statements each: an answer may need only one."""
+    is_import = whole.text.startswith(("import", "from"))
+    if whole.text.startswith("def ") or not (
+        ";" in whole.text or (is_import and "," in whole.text)
+    ):
+        yield whole
+        return
+    for node in ast.parse(whole.text).body:
+        texts = [ast.get_source_segment(whole.text, node) or ""]
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            head = (
+                "import"
+                if isinstance(node, ast.Import)
+                else f"from {'.' * node.level}{node.module or ''} import"
+            )
+            texts = [f"{head} {ast.unparse(alias)}" for alias in node.names]
+        for text in texts:
+            part = Statement(label, whole.chunk, whole.start, whole.block)
+            part.text, part.code = text, compiled(label, text, whole.block.line + node.lineno - 1)
+            yield part
 
-    def _run(self, label: str, block: Block) -> BaseException | None:
-        if not isinstance(block.code, CodeType):
-            return block.code
-        where, namespace = place(label, block.line), self._namespace
-        before = {n: namespace.get(n) for n in block.code.co_names if n in self._exercises}
-        # A duplicated cell leaves an untouched stub beside the answer, in either order.
-        if where in self._avoid or (any(map(callable, before.values())) and block.is_stub):
-            return None
-        try:
-            with self._announce(where):
-                self._execute(block, block.code)
-        except BaseException as error:
-            return error
-        finally:
-            for name, earlier in before.items():
-                if callable(earlier) and name in namespace and not callable(namespace[name]):
-                    self._displaced[name] = (earlier, label, block)
-                elif namespace.get(name) is not earlier:
-                    self.defined_at[name] = where
-        return None
 
-    def _execute(self, block: Block, code: CodeType) -> None:
-        try:
-            exec(code, self._namespace)
-        except ImportError:
-            # In `import seaborn, numpy as np`, the missing library must not cost the other.
-            for node in ast.parse(block.text).body:
-                if isinstance(node, (ast.Import, ast.ImportFrom)):
-                    for alias in list(node.names):
-                        node.names = [alias]
-                        with contextlib.suppress(ImportError):
-                            exec(ast.unparse(node), self._namespace)
-            raise
+def _inner_code(code: CodeType) -> Iterator[CodeType]:
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield constant
+            yield from _inner_code(constant)
+
+
+def _instructions(code: CodeType) -> list[tuple[int, str]]:
+    """Each distinct instruction that loads, stores or imports a global name, with the name."""
+    wanted, names, raw = {_LOAD_GLOBAL, _LOAD_NAME, _IMPORT, *_STORES}, code.co_names, code.co_code
+    if len(names) > 127:  # Their arguments take more than a byte.
+        return [(i.opcode, i.argval) for i in dis.get_instructions(code) if i.opcode in wanted]
+    pairs = set(zip(raw[::2], raw[1::2], strict=True))
+    return [(op, names[arg >> (op == _LOAD_GLOBAL)]) for op, arg in pairs if op in wanted]
+
+
+def _imports(tree: ast.AST) -> Iterator[Import]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                yield Import(alias.asname or alias.name.partition(".")[0], alias.name, 0, "")
+        elif isinstance(node, ast.ImportFrom):
+            for alias in node.names:
+                yield Import(alias.asname or alias.name, node.module or "", node.level, alias.name)
+
+
+def _read_before_bound(nodes: list[ast.AST], bound: set[str]) -> set[str]:
+    """The names whose earlier values these may read. What they surely bind is added to `bound`.
+
+    A loop's own variables must not tie it to every earlier loop that has the same ones.
+    """
+    read: set[str] = set()
+    for node in nodes:
+        match node:
+            case ast.For():
+                read |= _read_before_bound(
+                    [node.iter, node.target, *node.body, *node.orelse], bound
+                )
+            case ast.With():
+                read |= _read_before_bound([*node.items, *node.body], bound)
+            case ast.If() | ast.While():
+                one, other = set(bound), set(bound)
+                read |= _read_before_bound([node.test, *node.body], one)
+                read |= _read_before_bound([*node.orelse], other)
+                bound |= one & other
+            case ast.Try():
+                for part in (
+                    node.body + node.orelse,
+                    *(h.body for h in node.handlers),
+                    node.finalbody,
+                ):
+                    read |= _read_before_bound([*part], set(bound))
+                read |= _read_before_bound([h.type for h in node.handlers if h.type], bound)
+            case _:
+                names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
+                stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+                is_update = isinstance(node, ast.AugAssign)
+                read |= {
+                    n.id for n in names if is_update or not isinstance(n.ctx, ast.Store)
+                } - bound
+                if isinstance(node, DEFINITIONS):
+                    bound.add(node.name)
+                elif isinstance(node, (ast.Import, ast.ImportFrom)):
+                    bound.update(each.name for each in _imports(node))
+                elif not isinstance(node, ast.Match):
+                    bound |= stored
+    return read

@@ -23,8 +23,7 @@ import numpy as np
 
 import grader
 from grader.sandbox import scratch
-from grader.sandbox.blocks import split
-from grader.sandbox.child import Child
+from grader.sandbox.child import Child, rehearse
 from grader.sandbox.confine import Confinement
 from grader.sandbox.wire import Writer
 
@@ -52,7 +51,7 @@ def main(mode: str, folder: str, secrets: list[str], memory: int) -> None:
 
 def _rehearse() -> None:
     """Do now what Python and NumPy set up on first use, so that no child has to."""
-    list(split("rehearsal.py", "def f(z):\n    return z\n"))
+    rehearse()
     np.ones((2, 2)) @ np.ones((2, 2))  # MKL loads its libraries now.
     writer = Writer()
     writer.frame({"value": writer.encode(pickle.loads(pickle.dumps(np.exp(np.ones(2)).mean())))})

@@ -1,30 +1,42 @@
-"""Collecting a submission's code files from folders and zips, within stated limits."""
+"""Collecting a submission's files from folders and archives. Limits count only what is read."""
 
 import io
 import os
-import stat
+import re
 import zipfile
-import zlib
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from grader.errors import Unreadable
+from grader.submissions import archives
+from grader.submissions.archives import ZIP_ERRORS as ZIP_ERRORS
+from grader.submissions.archives import Member, TooLarge
 from grader.text import printable
 
 MEGABYTE = 2**20
 MAX_BYTES = 100 * MEGABYTE
+MAX_UNPACKED_BYTES = 300 * MEGABYTE
 MAX_FILES = 5_000
+MAX_NAMES = 200_000
 MAX_FOLDER_DEPTH = 20
 MAX_ZIP_DEPTH = 3
 
-_SUFFIXES = (".py", ".ipynb", ".zip")
+# Editors, browsers and mail programs add the second suffix.
+CODE_SUFFIX = re.compile(r"\.(py|ipynb)(?:\.txt|\.json)?$", re.IGNORECASE)
 # Left behind by tools, or the grader itself from a student release.
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv", "grader"}
-_ENVIRONMENT_MARK = "pyvenv.cfg"
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+_IN_ENVIRONMENT = re.compile(r"(.*/|)(?:pyvenv\.cfg$|conda-meta/)")
+# An environment may have been made in the very folder that holds the work.
+_ENVIRONMENT_FOLDERS = re.compile(
+    r"bin|lib(?:64|exec|s|rary)?|scripts|include|share|etc|dlls|tools|pkgs|envs|conda.*|.*-conda.*",
+    re.IGNORECASE,
+)
 
 
 class Upload(NamedTuple):
@@ -41,109 +53,161 @@ def is_clutter(name: str) -> bool:
 
 
 def is_environment(folder: Path) -> bool:
-    return (folder / _ENVIRONMENT_MARK).exists()
+    return any((folder / mark).exists() for mark in _ENVIRONMENT_MARKS)
 
 
 @dataclass
 class Files:
-    """The code files of one submission by relative name. Nothing is ever extracted to disk."""
+    """The files of one submission, by relative name."""
 
     contents: dict[str, bytes] = field(default_factory=dict)
+    # Those that are not code. They can be read until `opened` is closed.
+    others: list[Member] = field(default_factory=list)
+    opened: ExitStack = field(default_factory=ExitStack)
+    # On files that were left unread.
     notes: list[str] = field(default_factory=list)
-    # Zips that could not be opened. They matter only if the answers are nowhere else.
+    # Archives that could not be opened. They stop the grading if the answers are nowhere else.
     damaged: list[str] = field(default_factory=list)
     _bytes: int = 0
-    _entries: int = 0
+    _unpacked: int = 0
+    _files: int = 0
+    _names: int = 0
 
     def add_path(self, name: str, path: Path, root: Path) -> None:
-        self._count(name)
+        self._count_name()
+        _require_shallow(name)
         if path.is_symlink() and not (path.is_file() and path.resolve().is_relative_to(root)):
             self.notes.append(f"{printable(name or path.name)} is a link, and was not followed.")
         elif path.is_dir():
-            if name and is_environment(path):
-                return
-            for child in sorted(path.iterdir()):
-                if not is_clutter(child.name):
-                    self.add_path(f"{name}/{child.name}".lstrip("/"), child, root)
-        elif name.lower().endswith(_SUFFIXES) and path.is_file():
-            with path.open("rb") as stream:
-                self._add_stream(name, stream, os.fstat(stream.fileno()).st_size, 0)
+            children = sorted(child.name for child in islice(path.iterdir(), MAX_NAMES + 1))
+            has_environment = any(mark in children for mark in _ENVIRONMENT_MARKS)
+            for child in children:
+                if not (
+                    is_clutter(child) or (has_environment and _ENVIRONMENT_FOLDERS.fullmatch(child))
+                ):
+                    self.add_path(f"{name}/{child}".lstrip("/"), path / child, root)
+        elif path.is_file() and name.lower().endswith(archives.SUFFIXES):
+            self._add_archive(name, self.opened.enter_context(path.open("rb", buffering=0)), 0)
+        elif path.is_file():
+            self._add_file(Member(name, path.stat().st_size, False, path.read_bytes), 0)
 
-    def add_member(
-        self, name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo, depth: int
-    ) -> None:
-        parts = PurePosixPath(name).parts
+    def add_member(self, member: Member, depth: int) -> None:
+        name, parts = member.name, PurePosixPath(member.name).parts
         if ".." in parts or name.startswith("/"):
             self.notes.append(f"{printable(name)} points outside its zip, and was ignored.")
-            return
-        if any(map(is_clutter, parts)) or member.is_dir():
-            return
-        self._count(name)
-        if stat.S_ISLNK(member.external_attr >> 16):
-            self.notes.append(f"{printable(name)} is a link, and was not followed.")
-        elif name.lower().endswith(_SUFFIXES):
-            if member.flag_bits & 1:
-                raise Unreadable(f"{printable(name)} is in a zip with a password.")
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                # zipfile cannot bound how far the other methods expand in one read.
-                raise Unreadable(f"{printable(name)} is zipped by an unusual method. Use Deflate.")
-            with archive.open(member) as stream:
-                self._add_stream("/".join(parts), stream, member.file_size, depth)
+        elif not any(map(is_clutter, parts)):
+            _require_shallow(name)
+            if member.is_link:
+                self.notes.append(f"{printable(name)} is a link, and was not followed.")
+            else:
+                self._add_file(member._replace(name="/".join(parts)), depth)
 
-    def _add_stream(self, name: str, stream: IO[bytes], size: int, depth: int) -> None:
-        self._bytes += size
-        if self._bytes > MAX_BYTES:
-            limit = MAX_BYTES // MEGABYTE
-            raise Unreadable(f"{printable(name)} takes the submission past {limit} MB.")
-        content = stream.read(size)
-        if not name.lower().endswith(".zip"):
+    def _add_file(self, file: Member, depth: int) -> None:
+        name = file.name
+        if name.lower().endswith(archives.SUFFIXES):
+            if self._unpacked + file.size > MAX_UNPACKED_BYTES:
+                self.damaged.append(_too_large(name))
+                return
+            self._unpacked += file.size
+            self._add_archive(name, io.BytesIO(file.read()), depth)
+        elif CODE_SUFFIX.search(name):
+            self._count_file()
+            self._bytes += file.size
+            if self._bytes > MAX_BYTES:
+                limit = MAX_BYTES // MEGABYTE
+                raise Unreadable(f"{printable(name)} takes the submission past {limit} MB.")
+            content = file.read()
             if self.contents.get(name, content) != content:
                 self.notes.append(f"{printable(name)} is there twice. The later one was taken.")
             self.contents[name] = content
-            return
+        else:
+            self.others.append(file)
+
+    def _add_archive(self, name: str, stream: IO[bytes], depth: int) -> None:
+        self._count_file()
         if depth == MAX_ZIP_DEPTH:
             raise Unreadable(f"{printable(name)} is nested more than {MAX_ZIP_DEPTH} zips deep.")
         try:
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                names = {
-                    member: member.filename.replace("\\", "/") for member in archive.infolist()
-                }
-                environments = tuple(
-                    inner.removesuffix(_ENVIRONMENT_MARK)
-                    for inner in names.values()
-                    if inner.endswith(f"/{_ENVIRONMENT_MARK}")
-                )
-                for member, inner in names.items():
-                    if not inner.startswith(environments):
-                        inner = inner if inner.startswith("/") else f"{name}/{inner}"
-                        self.add_member(inner, archive, member, depth + 1)
-        except ZIP_ERRORS:
-            # Part of a zip is not the submission.
+            members = []
+            for member in archives.members(name, stream, self._unpack):
+                self._count_name()
+                members.append(member)
+            marks = (_IN_ENVIRONMENT.match(member.name) for member in members)
+            environments = {mark[1] for mark in marks if mark}
+            for member in members:
+                if not (environments and _is_in_environment(member.name, environments)):
+                    inner = member.name if member.name.startswith("/") else f"{name}/{member.name}"
+                    self.add_member(member._replace(name=inner), depth + 1)
+        except TooLarge:
+            self.damaged.append(_too_large(name))
+        except archives.ERRORS:
+            # Part of an archive is not the submission.
             self.contents = {n: c for n, c in self.contents.items() if not n.startswith(f"{name}/")}
-            self.damaged.append(f"{printable(name)} is not a readable zip file.")
+            kind = "zip file" if name.lower().endswith(".zip") else "archive"
+            self.damaged.append(f"{printable(name)} is not a readable {kind}.")
 
-    def _count(self, name: str) -> None:
-        self._entries += 1
-        if self._entries > MAX_FILES:
-            raise Unreadable(f"The submission has more than {MAX_FILES:,} files.")
-        if name.count("/") > MAX_FOLDER_DEPTH:
-            raise Unreadable(f"{printable(name)} is more than {MAX_FOLDER_DEPTH} folders deep.")
+    def _unpack(self, stream: IO[bytes]) -> bytes:
+        content = io.BytesIO()
+        while self._unpacked <= MAX_UNPACKED_BYTES:
+            if not (piece := stream.read(MEGABYTE)):
+                return content.getvalue()
+            self._unpacked += content.write(piece)
+        raise TooLarge
+
+    def _count_file(self) -> None:
+        self._files += 1
+        if self._files > MAX_FILES:
+            raise Unreadable(f"The submission has more than {MAX_FILES:,} files of code.")
+
+    def _count_name(self) -> None:
+        self._names += 1
+        if self._names > MAX_NAMES:
+            raise Unreadable(f"The submission has more than {MAX_NAMES:,} files.")
+
+
+def _require_shallow(name: str) -> None:
+    if name.count("/") > MAX_FOLDER_DEPTH:
+        raise Unreadable(f"{printable(name)} is more than {MAX_FOLDER_DEPTH} folders deep.")
+
+
+def _too_large(name: str) -> str:
+    limits = f"{MAX_UNPACKED_BYTES // MEGABYTE} MB or {MAX_NAMES:,} files"
+    return f"{printable(name)} is too large to open: archives may unpack to {limits}."
+
+
+def _is_in_environment(name: str, environments: set[str]) -> bool:
+    folders, above = name.split("/", MAX_FOLDER_DEPTH)[:-1], ""
+    for folder in folders:
+        if above in environments and _ENVIRONMENT_FOLDERS.fullmatch(folder):
+            return True
+        above += f"{folder}/"
+    return False
 
 
 def gather(uploads: Iterable[Upload]) -> Files:
     files = Files()
-    for name, path, member in uploads:
-        try:
-            if member is None:
-                files.add_path(name, path, path.parent.resolve() / path.name)
-            else:
-                archive = _download(path, path.stat().st_mtime_ns, os.getpid())
-                files.add_member(name, archive, archive.getinfo(member), 0)
-        except OSError as error:
-            culprit = printable(Path(error.filename or path).name)
-            raise Unreadable(f"Cannot read {culprit}: {error.strerror}.") from error
-        except ZIP_ERRORS as error:
-            raise Unreadable(f"{printable(name)} is damaged in {printable(path.name)}.") from error
+    with ExitStack() as on_failure:
+        on_failure.enter_context(files.opened)
+        for name, path, member in uploads:
+            try:
+                if member is None:
+                    files.add_path(name, path, path.parent.resolve() / path.name)
+                elif (
+                    not (archive := _download(path, path.stat().st_mtime_ns, os.getpid()))
+                    .getinfo(member)
+                    .is_dir()
+                ):
+                    files.add_member(
+                        archives.zipped(archive, archive.getinfo(member))._replace(name=name), 0
+                    )
+            except OSError as error:
+                culprit = printable(Path(error.filename or path).name)
+                raise Unreadable(f"Cannot read {culprit}: {error.strerror}.") from error
+            except ZIP_ERRORS as error:
+                raise Unreadable(
+                    f"{printable(name)} is damaged in {printable(path.name)}."
+                ) from error
+        on_failure.pop_all()
     return files
 
 

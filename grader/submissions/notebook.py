@@ -1,55 +1,41 @@
-"""The student's code in a notebook, read with `json` alone."""
+"""The student's work in a notebook, read with `json` alone."""
 
 import json
 import re
-import textwrap
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
+from grader.course import Course
 from grader.errors import Unreadable
-from grader.sandbox.program import Chunk, place
+from grader.sandbox.program import Chunk
+from grader.submissions.python import KIT_CELL, WRITES_FILE, python_of
+from grader.submissions.python import without_kit_lines as without_kit_lines
 from grader.text import printable
 
 MAX_CELLS = 5_000
 _MAX_VALUES = 3_000_000
-# Known by their text, since cell metadata gets lost.
-_KIT_LINE = re.compile(
-    r"""^(?:from grader\.notebook import \w+(?:, ?\w+)*"""
-    r"""|(?:check|chart|hint)\((?:["'][^()\n]*)?\);?)"""
-    r"[ \t]*(?:#.*)?$",
-    re.MULTILINE,
-)
-# A continuation line may start with "% n" or "!= 0", but not with "%name" or "!command".
-_MAGIC = re.compile(r"^([ \t]*)(?:%{1,2}[a-z]+\b|![^=\n]).*$", re.MULTILINE)
-_COMMENT_OR_STRING = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'""")
-_TIMED = re.compile(r"^([ \t]*)%time[ \t]+(?=\S)", re.MULTILINE)
-_CELL_MAGIC = re.compile(r"\s*%%(\w+)")
-_WRITES_MODULE = re.compile(r"\s*%%(?:write)?file[ \t]+(\w+\.py)[ \t]*\r?\n")
-_PYTHON_CELL_MAGICS = ("time", "timeit", "capture", "prun")
-# The raise comes first in the body. Repeats are bounded, since this runs outside the sandbox.
+# The raise is the whole body. Repeats are bounded, since this runs outside the sandbox.
 STUB_BODY = re.compile(
     r'(?:"""|^def .{0,200}:)\s{0,99}(?:#.{0,200}\n\s{0,99}){0,9}raise NotImplementedError',
     re.MULTILINE,
 )
-_DEFINITION = re.compile(r"^def (\w+)\(", re.MULTILINE)
+_DEFINITION = re.compile(r"\ndef (\w+)\(")
+_UNWRITTEN = "YOUR ANSWER HERE"
+
+Cell = dict[str, Any]
 
 
-def read_cells(name: str, content: bytes) -> list[dict[str, Any]]:
-    """The cells, each with a `cell_type`, its `source` as one string, and a `metadata` dict."""
+def read_notebook(name: str, content: bytes) -> dict[str, Any]:
+    """Its `metadata`, and `cells` with a `cell_type`, `metadata` and one string of `source`."""
     # Checked first, since parsing takes many times the memory of the text.
     if content.count(b'"cell_type"') > MAX_CELLS or content.count(b",") > _MAX_VALUES:
         limits = f"{MAX_CELLS:,} cells or {_MAX_VALUES:,} lines and values"
         raise Unreadable(f"{printable(name)} has more than {limits}. Clear its outputs.")
     try:
         text = content.decode("utf-8-sig", errors="replace")
-        return [
-            {
-                "cell_type": str(cell["cell_type"]),
-                "source": "".join(cell.get("source") or "").encode(errors="replace").decode(),
-                "metadata": dict(cell.get("metadata") or {}),
-            }
-            for cell in json.loads(text, object_hook=_without_outputs)["cells"]
-        ]
+        notebook = json.loads(text, object_hook=_without_outputs)
+        cells = [_cell(cell) for cell in notebook["cells"]]
+        return {"cells": cells, "metadata": dict(notebook.get("metadata") or {})}
     except json.JSONDecodeError as error:
         cause = f"it is cut short or damaged at line {error.lineno}"
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
@@ -57,77 +43,82 @@ def read_cells(name: str, content: bytes) -> list[dict[str, Any]]:
     raise Unreadable(f"{printable(name)} is not a readable notebook: {cause}.")
 
 
+def _cell(saved: Cell) -> Cell:
+    source = saved.get("source") or ""
+    source = source if isinstance(source, str) else "".join(source)
+    if source.startswith(KIT_CELL):
+        # Only its first line is kept, and the names of any functions that were added to it.
+        added = (f"\ndef {name}(" for name in _DEFINITION.findall(source)[:200])
+        source = source[:200].partition("\n")[0] + "".join(added)
+    return {
+        "cell_type": str(saved["cell_type"]),
+        "source": source.encode(errors="replace").decode(),
+        "metadata": dict(saved.get("metadata") or {}),
+    }
+
+
 def _without_outputs(parsed: dict[str, Any]) -> dict[str, Any] | None:
     return None if "output_type" in parsed else parsed
 
 
-def grade_id(cell: dict[str, Any]) -> str:
+def grade_id(cell: Cell) -> str:
     nbgrader = cell["metadata"].get("nbgrader")
     return str(nbgrader.get("grade_id", "")) if isinstance(nbgrader, dict) else ""
 
 
-def without_kit_lines(source: str) -> str:
-    return _KIT_LINE.sub("", source)
-
-
-def code_chunks(
-    name: str, cells: list[dict[str, Any]], exercises: Collection[str]
-) -> tuple[list[Chunk], list[str]]:
-    """The code to run, and notes on what was unusual."""
-    chunks, notes = [], []
+def code_cells(
+    name: str, cells: list[Cell], exercises: Collection[str], notes: list[str], flags: list[str]
+) -> list[Chunk]:
+    """The code, with notes on what was unusual, and flags on answers that are not read."""
+    chunks = []
     sources = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
-    code = "\n".join(source for source in sources if not STUB_BODY.search(source))
-    not_in_code = set(exercises).difference(_DEFINITION.findall(code))
+    written = (s for s in sources if not ("NotImplementedError" in s and STUB_BODY.search(s)))
+    not_in_code = set(exercises).difference(_DEFINITION.findall("\n".join(["", *written])))
     for number, cell in enumerate(cells, start=1):
-        label = f"{printable(name)}, cell {number}"
-        if _WRITES_MODULE.match(cell["source"]):
-            continue
+        label, source = f"{name}, cell {number}", cell["source"]
         if cell["cell_type"] != "code":
-            if not not_in_code.intersection(_DEFINITION.findall(cell["source"])):
+            if not not_in_code.intersection(_DEFINITION.findall(f"\n{source}")):
                 continue
             notes.append(f"{label} holds an answer but is not a code cell. It was run as code.")
-        if (source := python_of(label, cell["source"], notes)).strip():
-            chunks.append(Chunk(label, source))
-    return chunks, notes + _notes_on_structure(printable(name), cells, exercises)
+        if text := python_of(label, source, notes):
+            chunks.append(Chunk(label, text))
+        elif not WRITES_FILE.match(source) and any(
+            n in exercises for n in _DEFINITION.findall(source)
+        ):
+            flags.append(f"{label} holds an answer, but is not read. Move it to a cell of its own.")
+    return chunks
 
 
-def written_modules(cells: list[dict[str, Any]]) -> dict[str, bytes]:
-    """The helper files that `%%writefile` cells would have saved."""
-    magics = (_WRITES_MODULE.match(cell["source"]) for cell in cells)
+def written_files(cells: list[Cell]) -> dict[str, bytes]:
+    """The files that `%%writefile` cells would have saved."""
+    magics = (WRITES_FILE.match(cell["source"]) for cell in cells)
     return {magic[1]: magic.string[magic.end() :].encode() for magic in magics if magic}
 
 
-def python_of(label: str, source: str, notes: list[str]) -> str:
-    """A cell as plain Python with its line numbers kept, noting the lines that are left out."""
-    source = without_kit_lines(textwrap.dedent(source.replace("\r\n", "\n").replace("\r", "\n")))
-    if (magic := _CELL_MAGIC.match(source)) and magic[1] not in _PYTHON_CELL_MAGICS:
-        notes.append(f"Skipped {label}: %%{printable(magic[1], 30)} is not Python.")
-        return ""
-
-    def skip(line: re.Match[str]) -> str:
-        before = source[: line.start()]
-        code = _COMMENT_OR_STRING.sub("", before[-2000:]) if line[0].lstrip()[0] == "%" else ""
-        if code.count("(") > code.count(")"):
-            return line[0]  # Inside brackets, "%n" is arithmetic.
-        where = place(label, before.count("\n") + 1)
-        notes.append(f"Skipped {where}: {printable(line[0].strip(), 60)} is not Python.")
-        return f"{line[1]}pass"
-
-    return _MAGIC.sub(skip, _TIMED.sub(r"\1", source), count=200)
+def written_answers(cells: list[Cell], course: Course) -> Iterator[tuple[str, str, bool]]:
+    """Each answer in words: its exercise, its text, and whether it was in its own cell."""
+    for exercise in course.catalogue.values():
+        if not getattr(exercise, "is_written", False):
+            continue
+        own = [cell for cell in cells if grade_id(cell) == exercise.id]
+        # A student may also answer in a new cell and leave the given one as it was.
+        text = _text_of(own)
+        if text or (moved := _text_of(_after_prompt(cells, getattr(exercise, "text", "")))):
+            yield exercise.id, text or moved, bool(text)
 
 
-def _notes_on_structure(
-    name: str, cells: list[dict[str, Any]], exercises: Collection[str]
-) -> list[str]:
-    ids = [identifier for identifier in map(grade_id, cells) if identifier]
-    answers = [identifier for identifier in ids if identifier in exercises]
-    checked = {identifier.removeprefix("check_") for identifier in ids if "check_" in identifier}
-    if not ids:
-        trouble = "has no nbgrader metadata"
-    elif len(set(ids)) < len(ids):
-        trouble = "has duplicated cells"
-    elif checked != set(answers):
-        trouble = "has lost some of its cells"
-    else:
-        return []
-    return [f"{name} {trouble}. It was graded from its code, top to bottom."]
+def _text_of(cells: list[Cell]) -> str:
+    texts = (cell["source"].replace(_UNWRITTEN, "").strip() for cell in cells)
+    return "\n\n".join(dict.fromkeys(filter(None, texts)))
+
+
+def _after_prompt(cells: list[Cell], prompt: str) -> list[Cell]:
+    """The text cells from the question to the next heading or code."""
+    texts = (cell["source"] if cell["cell_type"] == "markdown" else "" for cell in cells)
+    start = next((n for n, text in enumerate(texts, start=1) if prompt.strip() in text), None)
+    found: list[Cell] = []
+    for cell in cells[start:] if start and prompt.strip() else ():
+        if cell["cell_type"] == "code" or (found and cell["source"].startswith("#")):
+            break
+        found.append(cell)
+    return found

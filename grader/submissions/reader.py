@@ -3,16 +3,20 @@
 import contextlib
 import hashlib
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.course import Course
 from grader.errors import Unreadable
-from grader.sandbox.program import Chunk, Program
-from grader.submissions.choice import choose
+from grader.sandbox.program import Program, Source
+from grader.submissions import choice
+from grader.submissions.archives import Member
 from grader.submissions.files import Files, Upload, gather
-from grader.submissions.notebook import written_modules
+from grader.submissions.notebook import written_answers, written_files
+from grader.submissions.others import data_files, unread_work
 from grader.submissions.sources import SourceFile
 from grader.text import printable, suggestion
 
@@ -22,7 +26,7 @@ _MOST_NOTES = 50
 class Submission(NamedTuple):
     name: str
     program: Program
-    # The file that was taken for each module that has one.
+    # The main file of each module that has one.
     files: dict[str, SourceFile]
     notes: list[str]
     # Those of the notes that the instructor has to see.
@@ -33,7 +37,9 @@ class Submission(NamedTuple):
     @property
     def digest(self) -> str:
         """The same for two submissions only if grading them would give the same report."""
-        return hashlib.sha256(ascii((self.name, self.program, self.notes)).encode()).hexdigest()
+        program = self.program._replace(chosen={})
+        facts = (self.name, program, self.notes, self.flags, self.written)
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
 
 def read_path(path: Path, course: Course) -> Submission:
@@ -52,72 +58,125 @@ def read_path(path: Path, course: Course) -> Submission:
 
 
 def read_uploads(name: str, uploads: Iterable[Upload], course: Course) -> Submission:
-    return _read(name, gather(uploads), course)
-
-
-def _read(name: str, gathered: Files, course: Course) -> Submission:
-    if not gathered.contents and not gathered.damaged:
-        raise Unreadable(" ".join(["It has no .py or .ipynb file.", *gathered.notes[:1]]))
-    files = [SourceFile(*entry, course) for entry in gathered.contents.items()]
-    files += _written_by_notebooks(files, course)
-    chosen, notes = choose(files, gathered.damaged, course)
-    # A file that serves several modules runs once, under the name of the first.
-    first_module = {file: module for module, file in reversed(chosen.items())}
-    aliases = {module: first_module[file] for module, file in chosen.items()}
-    modules = helper_modules(files, first_module)
-    modules |= {module: file.chunks for file, module in first_module.items()}
-    aliases = {file.path.stem: module for file, module in first_module.items()} | aliases
-    notes += [note for file in reversed(first_module) for note in file.notes]
-    return Submission(
-        name, link(modules, aliases, course), chosen, (notes + gathered.notes)[:_MOST_NOTES]
-    )
+    gathered = gather(uploads)
+    with gathered.opened:
+        return _read(name, gathered, course)
 
 
 def from_source(name: str, files: dict[str, str], course: Course) -> Submission:
     """A submission of files that are held in memory, by name."""
-    return _read(name, Files({file: text.encode() for file, text in files.items()}), course)
+    gathered = Files()
+    for file, text in files.items():
+        gathered.add_member(in_memory(file, text.encode()), 0)
+    return _read(name, gathered, course)
 
 
-def _written_by_notebooks(files: list[SourceFile], course: Course) -> list[SourceFile]:
-    """What `%%writefile` cells would have saved, where that file was not handed in as well."""
-    written = {}
-    for notebook in (file for file in files if file.is_notebook):
+def in_memory(name: str, content: bytes) -> Member:
+    return Member(name, len(content), False, partial(bytes, content))
+
+
+def _read(name: str, gathered: Files, course: Course) -> Submission:
+    unread = gathered.notes + unread_work(gathered.others, course)
+    if not gathered.contents and not gathered.damaged:
+        raise Unreadable(" ".join(["It has no .py or .ipynb file.", *unread[:3]]))
+    files = choice.without_solutions(_source_files(gathered, course))
+    files, ignored = choice.readable(files, gathered.damaged, course)
+    in_order = choice.ranked(files, course)
+    main = choice.main_files(in_order, course)
+    if not in_order:
+        raise Unreadable(" ".join(["No file in it defines any of the exercises.", *unread[:3]]))
+    _require_variant(main.values(), course)
+    helpers = [file for file in files if file not in in_order]
+    program, missing_data = link(in_order, helpers, gathered.others, course)
+    written, moved = _written(in_order, course)
+    flags = [*ignored, *unread, *missing_data, *moved, *(f for file in files for f in file.flags)]
+    if len(flags) > _MOST_NOTES:
+        flags[_MOST_NOTES:] = [f"And {len(flags) - _MOST_NOTES} more files were not read."]
+    notes = choice.notes_on_names(main, course)
+    notes += [note for file in dict.fromkeys(main.values()) for note in file.notes]
+    return Submission(name, program, main, flags + notes[:_MOST_NOTES], tuple(flags), written)
+
+
+def _source_files(gathered: Files, course: Course) -> list[SourceFile]:
+    """Also what `%%writefile` cells would have saved, where that was not handed in as well."""
+    files = {name: SourceFile(name, text, course) for name, text in gathered.contents.items()}
+    for notebook in [file for file in files.values() if file.is_notebook]:
         with contextlib.suppress(Unreadable):
-            for name, content in written_modules(notebook.cells).items():
-                written[str(notebook.path.with_name(name))] = content
-    handed_in = {file.name for file in files}
-    return [
-        SourceFile(name, text, course) for name, text in written.items() if name not in handed_in
-    ]
+            for written, content in written_files(notebook.cells).items():
+                name = str(notebook.path.parent / written)
+                if name.endswith(".py"):
+                    files.setdefault(name, SourceFile(name, content, course))
+                else:
+                    gathered.others.append(in_memory(name, content))
+    labels = Counter(file.label for file in files.values())
+    for file in files.values():
+        if labels[file.label] > 1:
+            file.label = printable(file.name)
+    return list(files.values())
 
 
-def link(modules: dict[str, tuple[Chunk, ...]], aliases: dict[str, str], course: Course) -> Program:
-    """Say where each exercise is found. A module that was not handed in is an empty one."""
-    homes = {
-        e.id: aliases.get(e.section.module, e.section.module) for e in course.catalogue.values()
-    }
-    absent: dict[str, tuple[Chunk, ...]] = {m: () for m in course.modules if m not in aliases}
-    return Program(modules | absent, aliases, homes)
+def _require_variant(files: Iterable[SourceFile], course: Course) -> None:
+    for file in files:
+        about = file.notebook["metadata"].get("activation_kit") if file.is_notebook else None
+        ours = getattr(course, "variant", "")
+        if isinstance(about, dict) and (theirs := str(about.get("variant", ours) or "")) != ours:
+            raise Unreadable(
+                f"{file.label} has the questions of the variant '{printable(theirs)}', and this"
+                f" course those of '{ours}'. Grade it with the course that it was released with."
+            )
 
 
-def helper_modules(
-    files: list[SourceFile], main_files: Iterable[SourceFile]
-) -> dict[str, tuple[Chunk, ...]]:
-    """The other .py files, which run only if they are imported."""
-    main_files = list(main_files)
-    others = [file for file in files if not file.is_notebook and file not in main_files]
-    # By its bare name from anywhere, since students change sys.path and LMSs number their copies.
-    names = {file.original: file for file in sorted(others, key=lambda file: file.copy)}
-    names |= {file.path.stem: file for file in others}
-    # Above all by its path from the answers, or from the folder that they were started in.
-    folders = [file.path.parent for file in main_files]
-    for folder in dict.fromkeys([*(folder.parent for folder in folders), *folders]):
-        for file in others:
-            if file.path.is_relative_to(folder):
-                parts = file.path.relative_to(folder).with_suffix("").parts
-                names[".".join(parts).removesuffix(".__init__")] = file
-    helpers = {}
-    for name, file in names.items():
-        with contextlib.suppress(Unreadable):
-            helpers[name] = file.chunks
-    return helpers
+def _written(files: list[SourceFile], course: Course) -> tuple[dict[str, str], list[str]]:
+    written: dict[str, str] = {}
+    flags = []
+    for file in files:
+        for name, text, is_in_place in (
+            written_answers(file.cells, course) if file.is_notebook else ()
+        ):
+            if name not in written and not is_in_place:
+                flags.append(
+                    f"The answer to {name} was taken from below its question in {file.label}."
+                )
+            written.setdefault(name, text)
+    return written, flags
+
+
+def link(
+    in_order: list[SourceFile],
+    helpers: list[SourceFile],
+    others: list[Member],
+    course: Course,
+    history: Source | None = None,
+) -> tuple[Program, list[str]]:
+    """The program, and notes on data that it cannot have. A kernel's history comes last."""
+    files = in_order + helpers
+    sources = [file.source(holds_answers=file in in_order) for file in files]
+    sources += [history] if history else []
+    # By any tail of its path, since students change sys.path and start Python in any folder.
+    imports: dict[str, list[int]] = {"": []}
+    for number, file in enumerate(files):
+        parts = [*file.path.parts[:-1], file.stem][: -1 if file.stem == "__init__" else None]
+        for start in range(len(parts)):
+            imports.setdefault(".".join(parts[start:]), []).append(number)
+            for end in range(start + 1, len(parts)):
+                imports.setdefault(".".join(parts[start:end]), [])
+    # Then by the name that it had before it was copied, or by the module that it stands for.
+    for number, file in enumerate(files):
+        for name in (file.original, *(sorted(file.modules) if file in in_order else ())):
+            imports.setdefault(name, []).append(number)
+    for module in course.modules:
+        imports.setdefault(module, []).extend([len(files)] if history else [])
+    code = "\n".join(chunk.text for source in sources for chunk in source.chunks)
+    scripts = [in_memory(file.name, file.content) for file in files if f"{file.stem}.py" in code]
+    data, notes = data_files(others + scripts, code)
+    program = Program(
+        tuple(sources),
+        {name: tuple(numbers) for name, numbers in imports.items()},
+        {name: exercise.section.module for name, exercise in course.catalogue.items()},
+        tuple(name for name, exercise in course.catalogue.items() if exercise.is_keyed),
+        data,
+        tuple(course.forbid),
+        is_marked=course.has_keys and not history,
+        chosen={},
+    )
+    return program, notes

@@ -1,4 +1,4 @@
-"""One handed-in file as source text, and which exercises it has work on."""
+"""One handed-in file as source text, and what its name and its text suggest about it."""
 
 import io
 import re
@@ -9,44 +9,80 @@ from typing import Any
 
 from grader.course import Course
 from grader.errors import Unreadable
-from grader.sandbox.program import Chunk
-from grader.submissions.notebook import STUB_BODY, code_chunks, read_cells
+from grader.sandbox.program import Check, Chunk, Source
+from grader.submissions.files import CODE_SUFFIX
+from grader.submissions.notebook import STUB_BODY, code_cells, read_notebook
+from grader.submissions.python import checks_in, from_marimo, with_plain_spaces, without_kit_lines
 from grader.text import printable
 
 MAX_CODE_CHARACTERS = 1_000_000
-# What browsers, file managers and Canvas add to the name of a second copy.
-_COPY_MARK = re.compile(r"(?:[ _-]{0,3}copy ?(\d{0,9})| ?\((\d{1,9})\)|[ -](\d{1,9}))$")
-# `tanh = np.tanh` is an answer, but `step = 0.1` and `mse = np.mean(errors)` are scratch work.
+# What browsers, Canvas and people add to the name of a later version, and to that of a spare.
+_LATER = re.compile(
+    r"(?: ?\((\d{1,9})\)|[ _-]v?(\d{1,9})|(?:^|[ _-])(?:final|fixed|new|corrected))$"
+)
+_BACKUP = re.compile(r"^copy of |(?:^|[ _-]{1,3})(?:copy|old|backup|bak|draft)[ _]?\(?\d{0,9}\)?$")
+# `f = np.exp` may be an answer, but `f = 0.1` and `f = np.mean(errors)` are scratch work.
 _DEFINITION = re.compile(
-    r"^(?:def[ \t]+(\w+)|(\w+)[ \t]*=[ \t]*(?:lambda\b|\w+\.vectorize|[A-Za-z_][\w.]*[ \t]*$))",
+    r"\n(?:def[ \t]+(\w+)|(\w+)[ \t]*=[ \t]*(?:lambda\b|\w+\.vectorize|[A-Za-z_][\w.]*[ \t]*$))",
     re.MULTILINE,
 )
+_ANY_BINDING = re.compile(r"\bdef[ \t]+(\w+)|^(\w+)[ \t]*=|\bas[ \t]+(\w+)", re.MULTILINE)
 
 
 class SourceFile:
     def __init__(self, name: str, content: bytes, course: Course) -> None:
-        self.name, self.content, self._catalogue = name, content, course.catalogue
+        self.name, self.content, self._course = name, content, course
         self.path = PurePosixPath(name)
-        self.is_notebook = self.path.suffix.lower() == ".ipynb"
+        suffix = CODE_SUFFIX.search(self.path.name)
+        self.is_notebook = bool(suffix) and suffix[1].lower() == "ipynb"  # type: ignore[index]
+        self.stem = CODE_SUFFIX.sub("", self.path.name).removesuffix(".py")
+        # What reports call it.
+        self.label = printable(self.path.name)
         self.notes: list[str] = []
-        stem = self.path.stem.lower().removesuffix(".py")
-        mark = _COPY_MARK.search(stem)
-        # The name before it was copied, and which copy this is: 0 for the original.
-        self.original = stem[: mark.start()] if mark else stem
-        self.copy = int(mark[1] or mark[2] or mark[3] or 1) if mark else 0
+        self.flags: list[str] = []
+        self.checks: list[Check] = []
+        stem = self.stem.lower()
+        later = _LATER.search(_BACKUP.sub("", stem))
+        self.version = int(later[1] or later[2] or 10**9) if later else 0
+        self.is_backup = any(_BACKUP.search(n.lower()) for n in (stem, *self.path.parts[:-1]))
+        # Its name before it was copied, and the course's module of that name.
+        self.original = stem if stem in course.modules else _LATER.sub("", _BACKUP.sub("", stem))
+        self.module = self.original if self.original in course.modules else ""
 
     @cached_property
+    def notebook(self) -> dict[str, Any]:
+        return read_notebook(self.name, self.content)
+
+    @property
     def cells(self) -> list[dict[str, Any]]:
-        return read_cells(self.name, self.content)
+        return list(self.notebook["cells"])
 
     @cached_property
     def chunks(self) -> tuple[Chunk, ...]:
-        if not self.is_notebook:
-            return (Chunk(printable(self.path.name), self._limited(self._decode())),)
-        self._limited("".join(cell["source"] for cell in self.cells if cell["cell_type"] == "code"))
-        chunks, self.notes = code_chunks(self.path.name, self.cells, self._catalogue)
-        self._limited("".join(chunk.text for chunk in chunks))
+        if self.is_notebook:
+            self._limited(
+                "".join(cell["source"] for cell in self.cells if cell["cell_type"] == "code")
+            )
+            chunks = code_cells(
+                self.label, self.cells, self._course.catalogue, self.notes, self.flags
+            )
+            self._limited("".join(chunk.text for chunk in chunks))
+        else:
+            chunks = [
+                Chunk(self.label, from_marimo(with_plain_spaces(self._limited(self._decode()))))
+            ]
+        # A script that was exported from the notebook has the kit's lines too.
+        if self.is_notebook or "grader.notebook" in chunks[0].text:
+            self.checks = checks_in(chunks)
+            chunks = [Chunk(label, without_kit_lines(text)) for label, text in chunks]
         return tuple(chunks)
+
+    def source(self, holds_answers: bool) -> Source:
+        path = str(self.path.with_name(f"{self.stem}.py"))
+        if not holds_answers:
+            return Source(path, self.chunks, "helper")
+        kind = "notebook" if self.is_notebook else "file"
+        return Source(path, self.chunks, kind, tuple(self.checks), self.module)  # type: ignore[arg-type]
 
     def _limited(self, code: str) -> str:
         if len(code) > MAX_CODE_CHARACTERS:
@@ -55,27 +91,40 @@ class SourceFile:
         return code
 
     @cached_property
-    def defined(self) -> dict[str, bool]:
-        """The exercises that it defines, and whether each is more than a stub."""
+    def code(self) -> str:
+        return "".join(f"\n{chunk.text}" for chunk in self.chunks)
+
+    @cached_property
+    def _defined(self) -> dict[str, bool]:
+        """The exercises that it seems to define, and whether each is more than a stub."""
         defined: dict[str, bool] = {}
-        for _, text in self.chunks:
-            definitions = list(_DEFINITION.finditer(text))
-            ends = [*(definition.start() for definition in definitions[1:]), len(text)]
-            for definition, end in zip(definitions, ends, strict=False):
-                if (name := definition[1] or definition[2]) in self._catalogue:
-                    is_stub = STUB_BODY.search(text, definition.start(), end)
-                    defined[name] = defined.get(name, False) or not is_stub
+        definitions, catalogue = list(_DEFINITION.finditer(self.code)), self._course.catalogue
+        ends = [*(definition.start() for definition in definitions[1:]), len(self.code)]
+        for definition, end in zip(definitions, ends, strict=False):
+            if (name := definition[1] or definition[2]) in catalogue:
+                text = self.code[definition.start() : end]
+                is_stub = "NotImplementedError" in text and STUB_BODY.search(text)
+                defined[name] = defined.get(name, False) or not is_stub
         return defined
 
     @cached_property
-    def attempted(self) -> set[str]:
-        return {name for name, is_attempted in self.defined.items() if is_attempted}
+    def may_define(self) -> bool:
+        if self.module or self._defined or self.original == self._course.name.lower():
+            return True
+        bound = {"".join(names).lower() for names in _ANY_BINDING.findall(self.code)}
+        return any(name.lower() in bound for name in self._course.catalogue)
 
     @cached_property
-    def work(self) -> dict[str, bool]:
-        """For each module that it defines exercises of: whether any is attempted."""
-        modules = {self._catalogue[name].section.module: False for name in self.defined}
-        return modules | {self._catalogue[name].section.module: True for name in self.attempted}
+    def attempted(self) -> set[str]:
+        return {name for name, is_attempted in self._defined.items() if is_attempted}
+
+    @cached_property
+    def modules(self) -> set[str]:
+        return {self._course.catalogue[name].section.module for name in self._defined}
+
+    @cached_property
+    def worked_on(self) -> set[str]:
+        return {self._course.catalogue[name].section.module for name in self.attempted}
 
     def _decode(self) -> str:
         """By BOM or coding line, as Python does. Like an import, it minds no byte in a comment."""

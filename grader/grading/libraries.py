@@ -1,0 +1,37 @@
+"""Telling a library that this machine lacks from an import that the student got wrong."""
+
+import re
+import sys
+from collections.abc import Iterable
+
+from grader.sandbox.program import LIBRARIES, PACKAGE, Program
+from grader.sandbox.session import Raised, Skipped
+from grader.text import nearest
+
+_NOT_FOUND = re.compile(r"No module named '(\w{1,60})'")
+# The kit's own parts, and what people call their own files or call a library for short.
+_NO_LIBRARY = re.compile(
+    rf"(?:{PACKAGE}|grader|course|np|plt|pd|tf|sp|src|lib|main|common|tools|config|constants)$"
+    r"|my|.*(?:solution|answer|reference|helper|util|function)",
+    re.IGNORECASE,
+)
+
+
+def missing_library(exercise: str, errors: Iterable[Raised | Skipped], program: Program) -> str:
+    """What to install so that the answer can run, or nothing if the fault is the answer's."""
+    found = (
+        _NOT_FOUND.match(error.text) for error in errors if error.kind == "ModuleNotFoundError"
+    )
+    for name in sorted(match[1] for match in found if match):
+        start = f"The answer to {exercise} uses {name}, which is not installed where it is graded."
+        if name in program.forbidden:
+            continue
+        if name in LIBRARIES:
+            return f"{start} Run `pip install {LIBRARIES[name]}` there, and grade it again."
+        known = (*LIBRARIES, "numpy", *sys.stdlib_module_names, *program.imports)
+        if not (_NO_LIBRARY.match(name) or nearest(name, known, cutoff=0.75)):
+            return (
+                f"{start} If that is a library that you trust, install it and grade again."
+                f" If it is the student's own, {name}.py has to be handed in too."
+            )
+    return ""

@@ -1,0 +1,321 @@
+"""A file, notebook or kernel history as statements, and which of them a name needs."""
+
+import ast
+import builtins
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cached_property
+from operator import attrgetter
+from types import CodeType
+from typing import NamedTuple
+
+from grader.sandbox.effects import alterations
+from grader.sandbox.program import Kind, Source
+from grader.sandbox.statements import Import, Statement, statements
+
+# The built-in names that a library's star import is known to replace.
+_SHADOWED = {"abs", "all", "any", "divmod", "max", "min", "pow", "round", "sum"}
+_BUILTINS = vars(builtins).keys() - _SHADOWED
+_LOOKS_UP_NAMES = frozenset(["globals", "eval", "vars"])
+_MAKES_FUNCTION = {"vectorize", "frompyfunc", "partial", "lambdify", "grad", "elementwise_grad"}
+_POSITION = attrgetter("index")
+_NOTHING: frozenset[str] = frozenset()
+
+
+class Definition(NamedTuple):
+    statement: Statement
+    name: str
+    kind: Kind
+
+
+class View(NamedTuple):
+    """The moment whose meanings the names have: just before the statement at `position`."""
+
+    position: int
+    # Whether a library's star import also changes the names of functions above it.
+    is_literal: bool = False
+
+
+class Needs(NamedTuple):
+    statements: list[Statement]
+    names: set[str]
+    # The names to take from each star import, and whether each replaces a value that is there.
+    starred: dict[Statement, dict[str, bool]]
+
+
+class Document:
+    def __init__(
+        self,
+        number: int,
+        source: Source,
+        exercises: Mapping[str, str],
+        own_modules: "Callable[[Document, Import], list[Document] | None]",
+    ) -> None:
+        """`exercises` gives each id by its lower case, and `own_modules` None for a library."""
+        self.number, self.source = number, source
+        self._exercises, self._own_modules = exercises, own_modules
+        self.has_cells = source.kind in ("notebook", "history")
+        self.statements = list(statements(source.chunks, is_main=self.has_cells))
+        self.end = View(len(self.statements))
+        self.binders: dict[str, list[Statement]] = defaultdict(list)
+        for index, statement in enumerate(self.statements):
+            statement.index = index
+            for name in statement.binds:
+                self.binders[name].append(statement)
+        self._open_ended = [each for each in self.statements if each.star or each.binds_anything]
+        self._writers: dict[str, list[Statement]] = {}
+
+    def is_own(self, imported: Import) -> bool:
+        return self._own_modules(self, imported) is not None
+
+    def position_of(self, chunk: int, line: int) -> int:
+        return bisect_left(self.statements, (chunk, line), key=lambda s: (s.chunk, s.block.line))
+
+    @cached_property
+    def has_library_star(self) -> bool:
+        return any(each.star and not self.is_own(each.star) for each in self._open_ended)
+
+    def provides(self, name: str, asked: "tuple[Document, ...]" = ()) -> bool:
+        """Whether it binds the name, itself or by a star import of one of the student's files."""
+        return bool(self.binders.get(name)) or (
+            self not in asked and any(self.star_gives(s, name, asked) for s in self._open_ended)
+        )
+
+    def may_provide(self, name: str) -> bool:
+        return self.provides(name) or (bool(self._open_ended) and not name.startswith("_"))
+
+    def star_gives(self, star: Statement, name: str, asked: "tuple[Document, ...]" = ()) -> bool:
+        if not star.star or (name.startswith("_") and "%run" not in star.text):
+            return False
+        modules = self._own_modules(self, star.star) or ()
+        return any(module.provides(name, (*asked, self)) for module in modules)
+
+    @cached_property
+    def definitions(self) -> dict[str, list[Definition]]:
+        """For each exercise, the statements that set out to define its function, in order."""
+        found = defaultdict(list)
+        for statement in self.statements:
+            is_broken = not isinstance(statement.code, CodeType)
+            names: Collection[str] = [statement.block.defines] if is_broken else statement.binds
+            if statement.star:
+                names = [n for n in self._exercises.values() if self.star_gives(statement, n)]
+            for name in names:
+                exercise = self._exercises.get(name.lower())
+                kind = exercise and _kind(statement, name, self)
+                is_function = statement.is_definition and not statement.text.startswith("class")
+                if exercise and kind and (name == exercise or is_function):
+                    found[exercise].append(Definition(statement, name, kind))
+        return found
+
+    @cached_property
+    def _alterers(self) -> dict[str, dict[Statement, bool]]:
+        def is_opaque(each: Statement) -> bool:
+            is_exercise = not each.binds.isdisjoint(self._exercises)
+            return each.is_import and not is_exercise and self.is_own(each.imports[0])
+
+        found: dict[str, dict[Statement, bool]] = defaultdict(dict)
+        for statement, name, is_sure in alterations(self.statements, self.binders, is_opaque):
+            found[name][statement] = is_sure
+        return found
+
+    def writers_of(self, name: str) -> list[Statement]:
+        """The statements that may bind the name or alter its object, in order."""
+        if name in self._writers:
+            return self._writers[name]
+        writers = self._writers[name] = []
+        binders, alterers = self.binders.get(name, []), self._alterers.get(name, {})
+        if not (alterers or self._open_ended):
+            writers += binders
+            return writers
+        holds_data = is_module = False
+        for each in sorted({*binders, *alterers, *self._open_ended}, key=_POSITION):
+            if name in each.binds:
+                holds_data = _gives_data(each) and name not in self._exercises
+                is_module = each.is_import and not each.imports[0].attribute
+            elif each.star and self.is_own(each.star):
+                if name in _BUILTINS and not self.star_gives(each, name):
+                    continue
+            elif each.star or each.binds_anything:
+                if name in _BUILTINS or is_module or (each.star and name[0] in "_<"):
+                    continue
+            elif not (alterers[each] or holds_data):
+                continue
+            else:
+                holds_data |= not is_module and name not in self._exercises
+            writers.append(each)
+        return writers
+
+    def is_passed_over(self, name: str, writer: Statement, user: Statement | None) -> bool:
+        """A stub, a variable or an import to compare with does not displace an answer."""
+        definitions = self.definitions.get(name)
+        if not definitions or not (name in writer.binds or writer.star):
+            return False
+        kinds = {each.statement: each.kind for each in definitions if each.name == name}
+        if kinds.get(writer) == "stub":
+            return "written" in kinds.values() and self.source.kind != "history"
+        if kinds.get(writer, "value") != "value" or set(kinds.values()) <= {"value"}:
+            return False
+        if writer.star or user is None or writer.index > user.index:
+            return True
+        return not writer.is_import and bool(re.search(rf"\b{name}\(", user.text))
+
+    def needs(
+        self,
+        name: str,
+        view: View,
+        answer: Statement | None = None,
+        given: Collection[str] = _NOTHING,
+    ) -> Needs:
+        """What must run to give the name its value. The names in `given` need nothing.
+
+        With `answer`, that statement's binding of the name is the one meant.
+        """
+        return _Search(self, view, given, name, answer).run()
+
+
+class _Search:
+    def __init__(
+        self,
+        document: Document,
+        view: View,
+        given: Collection[str],
+        name: str,
+        answer: Statement | None,
+    ) -> None:
+        self._document, self._view, self._given = document, view, given
+        self._name, self._answer = name, answer
+        self._found: set[Statement] = set()
+        self._followed: set[tuple[str, Statement]] = set()
+        self._names: set[str] = set()
+        self._starred: dict[Statement, dict[str, bool]] = {}
+        self._pending: list[tuple[str, int, Statement | None]] = [(name, view.position, None)]
+        # A function reads its names whenever it is called: at the view, or by a needed statement.
+        self._functions: list[Statement] = []
+        self._callers: list[Statement] = []
+
+    def run(self) -> Needs:
+        while self._pending:
+            name, at, user = self._pending.pop()
+            self._names.add(name)
+            if name not in self._given:
+                self._follow(name, at, user)
+        return Needs(sorted(self._found, key=_POSITION), self._names, self._starred)
+
+    def _follow(self, name: str, at: int, user: Statement | None) -> None:
+        """Take the writers before `at`, back to one that replaces the value."""
+        document, is_bound = self._document, False
+        writers = document.writers_of(name)
+        count = bisect_left(writers, at, key=_POSITION)
+        for writer in self._meant(name, writers, count, user):
+            if star := writer.star:
+                is_late = user is not None and writer.index > user.index
+                is_library = not document.is_own(star)
+                replaces = self._view.is_literal or not (is_late and is_library)
+                if not replaces and (name in _SHADOWED or document.provides(name)):
+                    continue
+                self._starred.setdefault(writer, {})[name] = replaces
+            if (name, writer) in self._followed:
+                return
+            self._followed.add((name, writer))
+            self._take(writer)
+            if name in writer.replaces or (writer is self._answer is not None and writer.star):
+                return
+            is_bound |= name in writer.binds
+        # Cells get reordered, and a helper may be defined only further down.
+        is_too_early = at < self._view.position and user is not None and name not in user.reads
+        if not (is_bound or is_too_early or name[0] == "<" or hasattr(builtins, name)):
+            later = (each for each in writers[count:] if each is not user)
+            for writer in later:
+                if name in writer.binds and not (count and _gives_data(writer)):
+                    self._pending.append((name, writer.index + 1, None))
+                    return
+                if writer.star and document.star_gives(writer, name):
+                    self._starred.setdefault(writer, {}).setdefault(name, False)
+                    self._take(writer)
+                    return
+
+    def _meant(
+        self, name: str, writers: list[Statement], count: int, user: Statement | None
+    ) -> Iterator[Statement]:
+        answer = self._answer if name == self._name else None
+        for writer in map(writers.__getitem__, range(count - 1, -1, -1)):
+            if answer and writer.index > answer.index and (name in writer.binds or writer.star):
+                continue
+            if writer is answer or not self._document.is_passed_over(name, writer, user):
+                yield writer
+
+    def _take(self, statement: Statement) -> None:
+        if statement in self._found:
+            return
+        self._found.add(statement)
+        self._pending += [(name, statement.index, statement) for name in statement.reads]
+        if statement.reads_later:
+            self._functions.append(statement)
+            self._call(statement, self._view.position)
+            for caller in self._callers:
+                self._call(statement, caller.index)
+        if statement.reads:
+            self._callers.append(statement)
+            for function in self._functions:
+                self._call(function, statement.index)
+        if not _LOOKS_UP_NAMES.isdisjoint(statement.reads | statement.reads_later):
+            # It may ask for any function, or any name that it spells out.
+            words = set(re.findall(r"\w+", statement.text))
+            at = self._view.position if statement.is_definition else statement.index
+            for name, binders in self._document.binders.items():
+                if name in words or binders[-1].is_definition or name in self._document.definitions:
+                    self._pending.append((name, at, statement))
+
+    def _call(self, function: Statement, at: int) -> None:
+        if at > function.index or at == self._view.position:
+            self._pending += [(name, at, function) for name in function.reads_later]
+
+
+def _gives_data(statement: Statement) -> bool:
+    if statement.is_definition or statement.imports:
+        return False
+    return not isinstance(getattr(statement.node, "value", None), ast.Constant)
+
+
+def _kind(statement: Statement, name: str, document: Document) -> Kind | None:
+    """How far this binding of an exercise's name is an answer. None for a loop's variable."""
+    if not isinstance(statement.code, CodeType):
+        return "broken"
+    if statement.is_import:
+        imported = statement.imports[0]
+        is_renamed = imported.attribute not in ("", name)
+        return "written" if is_renamed or document.is_own(imported) else "value"
+    if statement.is_definition and "NotImplementedError" not in statement.text:
+        return "written"
+    match statement.node:
+        case ast.FunctionDef(body=body) as function:
+            return _progress(body[1:] if ast.get_docstring(function) is not None else body)
+        case ast.Assign(value=value) | ast.AnnAssign(value=value):
+            if isinstance(value, ast.Call):
+                verb = getattr(value.func, "attr", None) or getattr(value.func, "id", None)
+                wraps = any(getattr(argument, "id", "") == name for argument in value.args)
+                return "written" if wraps or verb in _MAKES_FUNCTION else "value"
+            return (
+                "written" if isinstance(value, (ast.Name, ast.Attribute, ast.Lambda)) else "value"
+            )
+        case ast.Delete():
+            return "stub"
+    if re.search(rf"\b(?:def|class) +{name}\b|\b{name} *= *lambda\b", statement.text):
+        return "written"
+    return "value" if isinstance(statement.node, (ast.If, ast.Try, ast.With)) else None
+
+
+def _progress(body: list[ast.stmt]) -> Kind:
+    for step in body:
+        if isinstance(step, ast.Return):
+            break
+        if isinstance(step, ast.Raise) and "NotImplementedError" in ast.dump(step):
+            if len(body) == 1:
+                return "stub"
+            # After branches that return, it may never be reached.
+            before = body[: body.index(step)]
+            returns = any(isinstance(node, ast.Return) for s in before for node in ast.walk(s))
+            return "written" if returns else "leftover"
+    return "written"

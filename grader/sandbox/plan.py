@@ -1,0 +1,299 @@
+"""Finding each exercise's candidates in a submission, before any of it is run."""
+
+import importlib.util
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+from functools import cache
+from itertools import zip_longest
+from types import CodeType
+from typing import NamedTuple
+
+from grader.sandbox.document import Definition, Document, Needs, View
+from grader.sandbox.program import LIBRARIES, MOST_CANDIDATES, PACKAGE, Candidate, Program, place
+from grader.sandbox.statements import Import, Statement
+
+_MOST_SPANS = 60
+_ORDER = ("written", "leftover", "broken", "stub", "value")
+_IMPORTS_BY_NAME = re.compile(r"""(?:import_module\(|__import__\(|modules\[)\s*["'](\w+)""")
+
+Reached = dict[Statement, Document]
+
+
+class Answer(NamedTuple):
+    """A candidate as the child holds it."""
+
+    document: Document
+    definition: Definition
+    view: View
+    needs: Needs
+    candidate: Candidate
+
+
+class Plan:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self._exercises = {name.lower(): name for name in program.homes}
+        self._by_path = {
+            source.path.rpartition(".")[0].removesuffix("/__init__"): number
+            for number, source in reversed(list(enumerate(program.sources)))
+        }
+        self.document, self.answers = cache(self._document), cache(self._answers)
+        self.modules = cache(self._modules)
+        self.documents = [
+            self.document(number)
+            for number, source in enumerate(program.sources)
+            if source.kind != "helper"
+        ]
+
+    def _document(self, number: int) -> Document:
+        def own_modules(importer: Document, imported: Import) -> list[Document] | None:
+            return self.modules(importer, imported.module, imported.level)
+
+        return Document(number, self.program.sources[number], self._exercises, own_modules)
+
+    def _modules(self, importer: Document, name: str, level: int) -> list[Document] | None:
+        """The student's files that an import may mean, the likeliest first. None for a library."""
+        top = name.partition(".")[0]
+        if not level and (top in sys.stdlib_module_names or top == "numpy"):
+            return None
+        folder = posixpath.dirname(importer.source.path)
+        path = posixpath.normpath(posixpath.join(folder, *[".."] * (level - 1), *name.split(".")))
+        beside = self._by_path.get(path)
+        elsewhere = self.program.imports.get(
+            name.removeprefix(PACKAGE).lstrip(".") if top == PACKAGE else name
+        )
+        # A file in some other folder does not hide a library.
+        if beside is None and (elsewhere is None or (not level and _is_library(top))):
+            return None
+        numbers = dict.fromkeys([beside, *(elsewhere or ())])
+        return [self.document(number) for number in numbers if number is not None]
+
+    def holder(self, importer: Document, module: str, level: int, name: str) -> Document | None:
+        """The file that an attribute of one of the student's modules comes from."""
+        documents = self.modules(importer, module, level) or []
+        found = next((each for each in documents if each.provides(name)), None)
+        return found or next((each for each in documents if each.may_provide(name)), None)
+
+    def links(self, document: Document, needs: Needs) -> Iterator[tuple[Document, str]]:
+        """What these statements take from the student's other files."""
+        for statement in needs.statements:
+            for alias, module, level, attribute in statement.imports + statement.inner_imports:
+                if self.modules(document, module, level) is None:
+                    continue
+                if attribute == "*":
+                    wanted = [(module, name) for name in needs.starred.get(statement, ())]
+                else:
+                    inner = f"{module}.{attribute}".strip(".")
+                    pattern = re.compile(rf"\b(?:{re.escape(inner)}|{alias})\.(\w+)")
+                    used = {name for s in needs.statements for name in pattern.findall(s.text)}
+                    wanted = [(module, attribute), *((inner, name) for name in sorted(used))]
+                for where, name in wanted:
+                    if name and (holder := self.holder(document, where, level, name)):
+                        yield holder, name
+
+    def _reach(self, document: Document, needs: Needs, is_own: bool) -> tuple[Reached, set[str]]:
+        """The statements that may run, in all files, and the libraries that they use."""
+        reached: Reached = {}
+        libraries: set[str] = set()
+        pending, seen = [(document, needs)], set()
+        while pending:
+            document, needs = pending.pop()
+            reached = dict.fromkeys(needs.statements, document) | reached
+            for statement in needs.statements:
+                used = [
+                    each
+                    for each in statement.imports
+                    if each.name in needs.names or each.name in statement.reads_later
+                ]
+                for imported in (*used, *statement.inner_imports):
+                    if not imported.level and not document.is_own(imported):
+                        libraries.add(imported.module.partition(".")[0])
+                if "import" in statement.text or "modules[" in statement.text:
+                    libraries.update(_IMPORTS_BY_NAME.findall(statement.text))
+            for link in self.links(document, needs):
+                holder, name = link
+                is_graded = name in self.program.homes and holder.source.kind != "helper"
+                if link not in seen and not (is_own and is_graded):
+                    seen.add(link)
+                    pending.append((holder, holder.needs(name, holder.end)))
+        return reached, libraries
+
+    def _answers(self, exercise: str) -> list[Answer]:
+        """The distinct candidates, in the order of trying: each file's main one first."""
+        home = self.program.homes[exercise]
+        documents = sorted(self.documents, key=lambda each: each.source.module not in ("", home))
+        offers = [[(each, *offer) for offer in self._offers(each, exercise)] for each in documents]
+        mains = [each[0] for each in offers if each]
+        in_turn = [offer for turn in zip_longest(*offers) for offer in turn if offer]
+        in_turn.sort(key=lambda offer: _ORDER.index(offer[1].kind))
+        distinct: dict[tuple[str, ...], Answer] = {}
+        for offer in in_turn:
+            if len(distinct) > MOST_CANDIDATES:
+                break
+            answer, texts = self._answer(exercise, *offer)
+            candidate = distinct.setdefault(texts, answer).candidate
+            candidate.holders.append(offer[0].number)
+            candidate.main_in.extend([offer[0].number] * (offer in mains))
+        return list(distinct.values())
+
+    def _offers(self, document: Document, exercise: str) -> list[tuple[Definition, View]]:
+        """One file's definitions, each with the views that it may be meant in, main one first."""
+        definitions = [
+            d for d in document.definitions.get(exercise, ()) if self._counts(d, document)
+        ]
+        if document.source.kind == "history":
+            last = [each for each in definitions if each.kind != "value"][-1:]
+            definitions = last or definitions[-1:]
+        checks = [
+            (check.name != exercise, -document.position_of(check.chunk, check.line))
+            for check in document.source.checks
+            if check.name == exercise or check.name not in self.program.homes
+        ]
+        offers = []
+        for _, position in sorted(checks):
+            seen = _last(
+                [each for each in definitions if each.statement.index < -position], exercise
+            )
+            if seen and seen.kind != "stub":
+                offers.append((seen, View(-position)))
+        by_cell: dict[tuple[int, str, bool], list[Definition]] = {}
+        for each in definitions:
+            by_cell.setdefault((each.statement.chunk, each.name, each.kind == "value"), []).append(
+                each
+            )
+        lasts = [last for cell in reversed(by_cell.values()) if (last := _last(cell, exercise))]
+        lasts.sort(key=lambda each: (_ORDER.index(each.kind), each.name != exercise))
+        if offers and offers[0][0].kind != "written" and lasts[0].kind == "written":
+            offers.insert(0, (lasts[0], document.end))
+        for last in lasts[: MOST_CANDIDATES + 1]:
+            offers.append((last, document.end))
+            if document.source.kind == "notebook" and not any(last is d for d, _ in offers[:-1]):
+                # With no check of its own, it is also taken as it was when its cell had run.
+                after = View(document.position_of(last.statement.chunk + 1, 0))
+                offers.insert(len(offers) - 1, (last, after))
+        if document.has_library_star and offers:
+            offers.append((offers[0][0], offers[0][1]._replace(is_literal=True)))
+        return offers[: 3 * MOST_CANDIDATES]
+
+    def _counts(self, definition: Definition, document: Document) -> bool:
+        """An import is an answer only in place of one, and not of what is a candidate already."""
+        statement, name, kind = definition
+        if not statement.is_import:
+            return True
+        _, module, level, attribute = statement.imports[0]
+        if kind == "value":
+            is_at_home = document.source.module in ("", self.program.homes[name])
+            return is_at_home and all(
+                each.statement.is_import for each in document.definitions[name]
+            )
+        if attribute not in ("*", name):
+            return True
+        holder = self.holder(document, module, level, name)
+        return holder is not None and holder.source.kind == "helper"
+
+    def _answer(
+        self, exercise: str, document: Document, definition: Definition, view: View
+    ) -> tuple[Answer, tuple[str, ...]]:
+        statement, name, kind = definition
+        needs = own_needs = document.needs(name, view, statement)
+        if kind == "broken":
+            needs = own_needs = Needs([], set(), {})
+        others = (needs.names & self.program.homes.keys()) - {name}
+        if defined_here := {
+            n for n in others if document.binders.get(n) and not document.binders[n][-1].is_import
+        }:
+            own_needs = document.needs(name, view, statement, defined_here)
+        own, libraries = everything, all_libraries = self._reach(document, own_needs, is_own=True)
+        is_active = not all(each.is_inert for each in needs.statements)
+        if others or is_active:
+            everything, all_libraries = self._reach(document, needs, is_own=False)
+        spans = [
+            (holder.number, each.chunk, each.start, each.start + len(each.block.text))
+            for each, holder in (own or {statement: document}).items()
+        ]
+        candidate = Candidate(
+            kind,
+            name,
+            place_of(statement),
+            [],
+            [],
+            list(dict.fromkeys(spans))[-_MOST_SPANS:],
+            is_active,
+            sorted(libraries),
+            sorted(all_libraries - libraries),
+            statement.parameters,
+            _fingerprint(needs),
+            dict(self._doubtful(document, view, needs, others)),
+        )
+        texts = (kind, statement.text.rstrip(), *(each.text.rstrip() for each in everything))
+        return Answer(document, definition, view, needs, candidate), (
+            *texts,
+            repr([*map(sorted, map(dict.items, needs.starred.values()))]),
+        )
+
+    def _doubtful(
+        self, document: Document, view: View, needs: Needs, others: set[str]
+    ) -> Iterator[tuple[str, tuple[str, int]]]:
+        """A notebook's check cell lends for whatever a name means there, so the hand-in must too.
+
+        A file's own `def` is what its functions call, as in Python.
+        """
+        for name in sorted(others):
+            binders = [each for each in needs.statements if name in each.binds]
+            if not binders:
+                continue
+            kinds = {each.statement: each.kind for each in document.definitions.get(name, ())}
+            last = binders[-1]
+            is_imported = last.is_import and document.is_own(last.imports[0])
+            if not is_imported and (document.has_cells or kinds.get(last) != "written"):
+                parameters = last.parameters if kinds.get(last) == "written" else ""
+                meant = Needs([*{*binders, *document.needs(name, view).statements}], set(), {})
+                yield name, (parameters, _fingerprint(meant))
+
+    def syntax_errors(self) -> Iterator[list[str]]:
+        for document in self.documents:
+            for statement in document.statements:
+                if isinstance(error := statement.code, SyntaxError):
+                    lines = statement.text.split("\n")
+                    line = lines[
+                        min(max((error.lineno or 0) - statement.block.line, 0), len(lines) - 1)
+                    ]
+                    kind, defines = type(error).__name__, statement.block.defines[:100]
+                    yield [place_of(statement), kind, str(error.msg)[:300], defines, line[:200]]
+
+    def other_functions(self) -> list[str]:
+        """Names that may be an exercise's, misspelled."""
+        return [
+            name[:100]
+            for document in self.documents
+            for name, binders in document.binders.items()
+            if name.lower() not in self._exercises and binders[-1].is_definition
+        ][:500]
+
+
+def _fingerprint(needs: Needs) -> int:
+    return hash(frozenset(each.text.rstrip() for each in needs.statements))
+
+
+def place_of(statement: Statement) -> str:
+    if isinstance(statement.code, CodeType) or not statement.code.lineno:
+        return statement.place
+    return place(statement.label, statement.code.lineno)
+
+
+def _last(definitions: list[Definition], exercise: str) -> Definition | None:
+    """The last, as in Python, except that neither a stub nor a variable displaces an answer."""
+    if definitions and definitions[-1].statement.text.startswith("del "):
+        return None
+    tiers = {"written": 0, "leftover": 0, "broken": 1, "value": 3, "stub": 2}
+    return min(
+        reversed(definitions), key=lambda d: (tiers[d.kind], d.name != exercise), default=None
+    )
+
+
+def _is_library(name: str) -> bool:
+    return name in LIBRARIES or (
+        name not in ("", PACKAGE) and importlib.util.find_spec(name) is not None
+    )

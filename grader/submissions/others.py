@@ -1,0 +1,88 @@
+"""The files that are not code: data that the code names, and work in a form that is not read."""
+
+import re
+from pathlib import PurePosixPath
+
+from grader.course import Course
+from grader.errors import Unreadable
+from grader.sandbox.program import READS_FILE
+from grader.submissions import archives
+from grader.submissions.archives import Member
+from grader.submissions.files import MEGABYTE
+from grader.text import printable
+
+MAX_DATA_FILES = 50
+MAX_DATA_BYTES = 8 * MEGABYTE
+_MOST_LOOKED_INTO = 100
+_CLOSED = {".rar", ".7z", ".gz", ".zipx", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages"}
+_TEXT = {
+    "",
+    ".txt",
+    ".md",
+    ".rmd",
+    ".qmd",
+    ".html",
+    ".htm",
+    ".json",
+    ".pyw",
+    ".bak",
+    ".orig",
+    ".old",
+}
+_STRING = re.compile(r"""["']([^"'\n]{1,200})["']""")
+
+
+def data_files(files: list[Member], code: str) -> tuple[dict[str, bytes], list[str]]:
+    """The files that the code may open, and notes on those that it will not find."""
+    if not (files and READS_FILE.search(code)):
+        return {}, []
+    words = {word for text in _STRING.findall(code) for word in re.findall(r"[\w-]+", text)}
+    data: dict[str, bytes] = {}
+    notes, size = [], 0
+    for file in sorted(files, key=lambda file: file.size):
+        stem = PurePosixPath(file.name).name.partition(".")[0]
+        # As in f"weights{n}.npy". A colon or a backslash would lead out of the folder on Windows.
+        is_named = {stem, stem.rstrip("0123456789")} & words and not re.search(
+            r"[:\\\0]", file.name
+        )
+        if not is_named:
+            continue
+        has_room = len(data) < MAX_DATA_FILES and size + file.size <= MAX_DATA_BYTES
+        if has_room and (content := _content(file)) is not None:
+            data[file.name], size = content, size + file.size
+        elif stem in words:
+            limits = f"{MAX_DATA_FILES} readable files of {MAX_DATA_BYTES // MEGABYTE} MB in all"
+            notes.append(
+                f"{printable(file.name)} was not read. Code is given at most {limits}."
+            )
+    return data, notes[:3]
+
+
+def unread_work(files: list[Member], course: Course) -> list[str]:
+    """A sentence on each file that may hold answers."""
+    found, looked_into = [], 0
+    for file in files:
+        path = PurePosixPath(file.name.lower())
+        is_named_like_work = path.name.startswith(
+            (course.name.lower(), *(f"{m}." for m in course.modules))
+        )
+        if (path.suffix in _CLOSED and not path.name.endswith((".csv.gz", "ubyte.gz"))) or (
+            ".py" in path.name
+            or ".ipynb" in path.name
+            or (is_named_like_work and path.suffix in _TEXT)
+        ):
+            found.append(file.name)
+        elif path.suffix in _TEXT and file.size <= MEGABYTE and looked_into < _MOST_LOOKED_INTO:
+            looked_into += 1
+            text = (_content(file) or b"").replace(b"\0", b"")
+            defined = re.findall(rb'(?m)(?:^|")def (\w+)\(', text)
+            found += [file.name] * any(name.decode() in course.catalogue for name in defined)
+    advice = "Answers count only in .py and .ipynb files, which may be zipped."
+    return [f"{printable(name)} was not read. {advice}" for name in found]
+
+
+def _content(file: Member) -> bytes | None:
+    try:
+        return file.read()
+    except (Unreadable, *archives.ERRORS):
+        return None

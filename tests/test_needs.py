@@ -1,0 +1,252 @@
+"""An answer runs what it needs, with names as at its check cell. Other code changes nothing."""
+
+import json
+import textwrap
+
+import pytest
+from support import (
+    LECTURE,
+    NOTEBOOK,
+    by_id,
+    cell,
+    code_cell,
+    notebook,
+    returning,
+    save,
+    short_of_full,
+)
+
+from grader.errors import Unreadable
+from grader.notebook.history import as_submission
+from grader.submissions.reader import from_source
+
+# If any of these ran, the submission would not be graded.
+BRIEF = "[limits]\nsubmission_seconds = 8\n"
+HANG = "import time\ntime.sleep(99)"
+SLOW = "__import__('time').sleep(99)"
+
+
+def with_cells(data, after, *sources):
+    place = data["cells"].index(cell(data, after)) + 1 if after else len(data["cells"])
+    data["cells"][place:place] = [code_cell(textwrap.dedent(source)) for source in sources]
+    return data
+
+
+def graded(kit, data, course=BRIEF):
+    return kit.grade(save(kit.folder / NOTEBOOK, data), course)
+
+
+def linear(kit, code, form="file", **files):
+    """The result of an answer to `linear` that is right only if `k()` gives 1."""
+    code = textwrap.dedent(code) + "\ndef linear(z):\n    return z * k()\n"
+    if form == "history":
+        submission = as_submission(["import numpy as np", code], "linear", LECTURE)
+    elif form == "notebook":
+        text = json.dumps({"cells": [code_cell(code), code_cell('check("linear")')]})
+        submission = from_source("s", {NOTEBOOK: text} | files, LECTURE)
+    else:
+        submission = from_source("s", {"a.py": f"import numpy as np\n{code}"} | files, LECTURE)
+    program = submission.program
+    with kit.grader.open(submission) as session:
+        session.load()
+        (candidate, *_) = session.candidates["linear"]
+        needed = [program.sources[s].chunks[c].text[a:b] for s, c, a, b in candidate.spans]
+    assert "sleep(99)" not in "".join(needed)
+    return kit.grader.grade(submission, LECTURE.select(["linear"])).exercises[0]
+
+
+def test_slow_experiments_cost_nothing(kit):
+    sleeps = [f"import time\ntime.sleep({seconds})" for seconds in [2.5] * 12 + [10] * 6]
+    data = with_cells(notebook(), None, *sleeps)
+    with_cells(data, "check_relu", "for step in range(10**12):\n    z = relu(np.ones(3))")
+    report = graded(kit, data)
+    assert (report.score, report.notes) == (100, [])
+
+
+NEEDED = {
+    "update": "w = 0\nfor _ in range(4):\n    w += 0.25",
+    "entry": "W = np.zeros(1)\nW[0] = 1\nw = W[0]",
+    "in place": "w = np.zeros(())\nw.fill(1)",
+    "out": "w = np.zeros(())\nnp.add(w, 1, out=w)",
+    "argument": "w = np.zeros(())\ndef train(v):\n    v += 1\ntrain(w)",
+    "two calls deep": "w = np.zeros(())\ndef up(v):\n    v += 1\ndef fit():\n    up(w)\nlog = fit()",
+    "global": "w = 0\ndef train():\n    global w\n    w = 1\ntrain()",
+    "only global": "def train():\n    global w\n    w = 1\ntrain()",
+    "alias": "w = np.zeros(())\nv = w\nv += 1",
+    "through a loop": "w = np.zeros(())\nfor v, g in zip([w], [1]):\n    v += g",
+    "held by an object": """
+        class Trainer:
+            def __init__(self, v):
+                self.v = v
+            def run(self):
+                self.v += RATE
+        w = np.zeros(())
+        trainer = Trainer(w)
+        RATE = 1
+        history = trainer.run()
+        RATE = 7
+        """,
+    "decorator": "R = []\ndef note(f):\n    R.append(f)\n@note\ndef one(): pass\nw = len(R)",
+    "branch": "w = 1\nif False:\n    w = 2",
+    "fallback import": "try:\n    from no_such import w\nexcept ImportError:\n    w = 1",
+    "failed rebinding": "w = 1\nw = 1 / 0",
+    "seed": "np.random.seed(0)\nw = float(np.random.randint(10**6) == 985772)",
+    "saved file": "np.save('w.npy', 1)\nw = np.load('w.npy')",
+    "star": "from math import *\nw = cos(0)",
+    "by name": "def one():\n    return 1\nw = globals()['o' + 'ne']()",
+    "exec": "exec('w = 1')",
+    "later helper": "w = one()\ndef one():\n    return 1",
+    "data class": "from dataclasses import dataclass\n@dataclass\nclass C:\n    v: int = 1\nw = C().v",
+    "submodules": "import xml.dom\nimport xml.sax\nw = xml.dom.Node.ELEMENT_NODE",
+    "annotations": "def one(z: torch.Tensor = 1) -> NDArray[np.float_]:\n    return z\nw: No = one()",
+}
+NOT_NEEDED = {
+    "same loop variable": f"for i in range(9):\n    g = {SLOW}\nw = 0\nfor i in [1]:\n    g = i\n    w += g",
+    "replaced": f"w = {SLOW}\nw = 1",
+    "reader": f"w = np.ones(())\nwhile True:\n    print(w.sum(), np.exp(w), {SLOW})",
+    "caller": f"w = np.ones(())\ndef show(v):\n    print(v + w, {SLOW})\nshow(w)",
+    "same line": "other = 1 / 0; w = 1",
+    "attribute's name": f"e = {SLOW}\nw = np.log(np.e)",
+    "other file": f"np.save('log.npy', {SLOW})\nnp.save('w.npy', 1)\nw = np.load('w.npy')",
+    "other import": "import no_such_library, math\nw = math.cos(0)",
+}
+
+
+@pytest.mark.parametrize("form", ["file", "notebook", "history"])
+@pytest.mark.parametrize("case", NEEDED | NOT_NEEDED)
+def test_what_an_answer_needs_is_run_and_nothing_else(kit, case, form):
+    code = textwrap.dedent((NEEDED | NOT_NEEDED)[case])
+    result = linear(kit, f"{code}\nk = lambda: w", form)
+    assert result.status == "passed", result.message
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "%run helper.py",
+        "%run -i lib/helper",
+        "import sys\nsys.path.append('lib')\nfrom helper import k",
+        "from lib import helper\nk = lambda: helper.k()",
+        "import lib.helper\nk = lib.helper.k",
+        "import importlib\nk = importlib.import_module('helper').k",
+        "def k():\n    from lib.helper import k\n    return k()",
+        "import json\nwith open('lib/config.json') as f:\n    c = json.load(f)\nk = lambda: c['k']",
+    ],
+)
+def test_helpers_and_small_files_are_there(kit, use):
+    helper = f"{HANG}\n_one = 1\ndef k():\n    return _one"
+    files = {"lib/helper.py": helper, "lib/config.json": '{"k": 1}'}
+    result = linear(kit, use, "notebook", **files)
+    assert result.status == "passed", result.message
+
+
+@pytest.mark.parametrize(
+    "path", ["'config.json'", "'work/config.json'", "Path(__file__).parent / 'config.json'"]
+)
+def test_a_data_file_is_found_from_wherever_python_was_started(kit, path):
+    solved = kit.solved(
+        linear=f"from pathlib import Path\nK = float(open({path}).read())\n"
+        + returning("linear", "z * K")
+    )
+    (solved.rename(kit.folder / "work") / "config.json").write_text("1")
+    assert kit.grade(kit.folder).score == 100
+
+
+def test_the_kernels_folder_is_there_for_a_check(kit, monkeypatch):
+    monkeypatch.chdir(kit.folder)
+    (kit.folder / "helper.py").write_text("k = lambda: float(open('k.txt').read())")
+    (kit.folder / "k.txt").write_text("1")
+    assert linear(kit, "%run helper.py", "history").status == "passed"
+
+
+def test_training_may_outlast_a_call_and_runs_once(kit):
+    training = """
+        import time
+        w = np.zeros(())
+        for _ in range(2):
+            time.sleep(0.3)
+            w += 0.5
+            open("runs", "a").write("x")
+        """
+    data = notebook(
+        linear=returning("linear", "z * w"),
+        relu=returning("relu", "np.maximum(z, 0) * w * len(open('runs').read()) / 2"),
+    )
+    with_cells(data, "check_step", training)
+    assert graded(kit, data, "[limits]\ncall_seconds = 0.4").score == 100
+
+
+def test_each_answer_sees_the_names_of_its_own_check_cell(kit):
+    data = notebook(
+        linear="w = np.ones(())\ne = np.e\n" + returning("linear", "z * w * np.log(e)"),
+        relu="w += 1\ne = 0.5\n" + returning("relu", "np.maximum(z, 0) * w * e"),
+    )
+    assert graded(kit, with_cells(data, None, "e = 0.01", "w *= 9")).score == 100
+
+
+def test_a_helper_may_be_defined_or_mended_further_down(kit):
+    data = notebook(
+        linear=returning("linear", "same(z)"),
+        relu="zero = 1\n" + returning("relu", "np.maximum(z, zero)"),
+    )
+    assert graded(kit, with_cells(data, None, "same = lambda z: z", "zero = 0")).score == 100
+
+
+def test_in_a_file_names_mean_what_they_do_in_python(kit):
+    code = "k = 1\n" + returning("linear", "z * k") + "k = 2"
+    assert short_of_full(kit.with_answers(linear=code)) == {"linear"}
+    guarded = code.replace("k = 2", "if __name__ == '__main__':\n    k = 2")
+    assert kit.with_answers(linear=guarded).score == 100
+    starred = "from math import *\n" + returning("linear", "z * cos(0 * z)") + "from numpy import *"
+    assert kit.with_answers(linear=starred).score == 100
+
+
+@pytest.mark.parametrize(
+    "later", ["from pylab import *", "from math import *", "from scipy.special import softmax"]
+)
+def test_a_later_import_displaces_no_answer(kit, later):
+    assert graded(kit, with_cells(notebook(), None, later)).score == 100
+    assert kit.with_answers(activations=later, networks=later).score == 100
+
+
+def test_a_variable_may_share_an_exercises_name(kit):
+    data = notebook(
+        linear="step = 1\n" + returning("linear", "z * step"),
+        perceptron=returning("perceptron", "step(weighted_input(x, weights, bias))"),
+    )
+    assert graded(kit, data).score == 100
+
+
+def test_a_failed_statement_is_the_cause_that_is_reported(kit):
+    result = linear(kit, "v = 1 / 0\nw = v\nk = lambda: w")
+    assert "ZeroDivisionError" in result.message
+    assert result.location == "a.py:2"
+
+
+def test_a_needed_statement_that_never_ends_is_not_a_zero(kit):
+    code = "k = 1\nwhile True:\n    k *= 1\n" + returning("linear", "z * k")
+    folder, course = kit.solved(linear=code), "[limits]\nsubmission_seconds = 0.5"
+    with pytest.raises(Unreadable, match=r"linear needs.*time limit.*activations\.py:\d+"):
+        kit.grade(folder, course)
+    # In the student's own grader it costs only that exercise.
+    submission = from_source("s", {p.name: p.read_text("utf-8") for p in folder.iterdir()}, LECTURE)
+    own = submission._replace(program=submission.program._replace(is_marked=False))
+    report = kit.grader.grade(own, LECTURE.select(["linear", "relu"]))
+    assert short_of_full(report) == {"linear"}
+    assert "time limit" in by_id(report)["linear"].message
+
+
+def test_a_check_shows_the_latest_run_of_a_cell(kit):
+    right, wrong = returning("linear", "z"), returning("linear", "-z")
+    stub = "def linear(z):\n    raise NotImplementedError()"
+
+    def status(*cells):
+        submission = as_submission(list(cells), "linear", LECTURE)
+        return by_id(kit.grader.grade(submission, LECTURE.select(["linear"])))["linear"].status
+
+    assert status(wrong, HANG, right, "linear = 3") == "passed"
+    assert [status(right, later) for later in (wrong, stub, "def linear(z:")] == [
+        "failed",
+        "not_started",
+        "error",
+    ]
