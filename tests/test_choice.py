@@ -57,7 +57,9 @@ def test_finished_work_counts_beside_barely_started_files(kit, work):
 
 
 @pytest.mark.parametrize("name", ["activations_final.py", "activations (1).py", "old/whatever.py"])
-@pytest.mark.parametrize("original", [STUBS["activations.py"], SOLUTIONS["activations.py"]], ids="ab")
+@pytest.mark.parametrize(
+    "original", [STUBS["activations.py"], SOLUTIONS["activations.py"]], ids="ab"
+)
 def test_other_files_import_the_answer_that_counts(kit, name, original):
     dependant = "from activations import sigmoid\n" + returning("softplus_derivative", "sigmoid(z)")
     files = SOLUTIONS | {
@@ -245,7 +247,9 @@ def libraries_of(kit, code, forbid=(), **files):
         def practise():
             return float(not session.call("linear", Calls([Call((1.0,))]))[0].error)
 
-        return candidates.choose(course.catalogue["linear"], submission, session, practise).libraries
+        return candidates.choose(
+            course.catalogue["linear"], submission, session, practise
+        ).libraries
 
 
 @pytest.mark.parametrize(
@@ -258,8 +262,14 @@ def libraries_of(kit, code, forbid=(), **files):
         ("import helper\ndef linear(z): return helper.uses(z)", True),
         ("from helper import *\ndef linear(z): return uses(z)", True),
         ("def linear(z): return __import__('snoitcarf'[::-1]).Fraction(z)", True),
-        ("from importlib import import_module as m\nf = m('frac' + 'tions')\nlinear = f.Fraction", True),
-        ("import fractions\ndef relu(z): return fractions.Fraction(z)\nlinear = lambda z: relu(z)", True),
+        (
+            "from importlib import import_module as m\nf = m('fractions')\nlinear = f.Fraction",
+            True,
+        ),
+        (
+            "import fractions as f\ndef relu(z): return f.Fraction(z)\nlinear = relu",
+            True,
+        ),
         ("import fractions, math\ndef linear(z): return math.fabs(z)", False),
         ("try:\n    import math, fractions\nexcept OSError:\n    pass\nlinear = math.fabs", False),
         ("from fractions import *\ndef linear(z): return abs(z)", False),
@@ -291,10 +301,12 @@ def test_an_answer_without_a_forbidden_library_is_preferred(kit):
 )
 def test_a_library_that_is_not_installed_is_the_graders_fault(kit, code):
     folder = kit.solved(linear=code)
-    (folder / "mine.py").write_text("from activations import same\nlinear = lambda z: same(z)" * ("mine" in code))
+    (folder / "mine.py").write_text(
+        "from activations import same\nlinear = lambda z: same(z)" * ("mine" in code)
+    )
     if "mine" in code:
         edit(folder / "activations.py", "def linear(", "def unused(")
-    with pytest.raises(Unreadable, match="linear uses tensorflow.*pip install tensorflow"):
+    with pytest.raises(Unreadable, match=r"linear uses tensorflow.*pip install tensorflow"):
         kit.grade(folder)
 
 

@@ -49,7 +49,7 @@ def test_the_limit_is_for_each_call_and_not_for_imports(kit):
 
 def test_the_whole_submission_has_a_limit(kit):
     course = "[limits]\nsubmission_seconds = 0.5"
-    with pytest.raises(Unreadable, match="whole submission ran out.*submission_seconds"):
+    with pytest.raises(Unreadable, match=r"whole submission ran out.*submission_seconds"):
         kit.with_answers(course, mse="def mse(a, b):\n    while True: pass")
 
 
@@ -111,7 +111,11 @@ def test_a_misspelled_function_gets_its_near_match(kit):
         ("def q3():\n    return (1 - 0)np.log(3)", "syntax-error", "a * for every product"),
         ("def q3():\n    return \N{MINUS SIGN}2.3", "syntax-error", "pasted"),
         ("q3 = 2.3026", "missing-function", "def q3():"),
-        ("def q3():\n    raise NotImplementedError()\nq3 = 2.3026", "missing-function", "def q3():"),
+        (
+            "def q3():\n    raise NotImplementedError()\nq3 = 2.3026",
+            "missing-function",
+            "def q3():",
+        ),
     ],
 )
 def test_why_there_is_no_answer_to_check(kit, code, mistake, says):

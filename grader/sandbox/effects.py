@@ -60,7 +60,7 @@ def alterations(
         return known.get(statement) or known.setdefault(statement, _effects(statement))
 
     active = [each for each in statements if each.reads]
-    shares = defaultdict(set)
+    shares: dict[str, set[str]] = defaultdict(set)
     for statement in active:
         if not statement.is_definition:
             for name, others in effects(statement).shares.items():
@@ -101,7 +101,7 @@ def _effects(statement: Statement) -> Effects:
     passed: set[str] = set()
     declared: set[str] = set()
     parameters: set[str] = set()
-    shares = defaultdict(set)
+    shares: dict[str, set[str]] = defaultdict(set)
     pending: list[ast.AST] = [statement.node]
     while pending:
         match node := pending.pop():

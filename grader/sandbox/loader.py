@@ -243,7 +243,9 @@ class Loader:
                     before = set(self.libraries)
                     exec(statement.code, values)
                     # Which of its own imports are used is known without running it.
-                    self.libraries -= {i.module.partition(".")[0] for i in statement.imports} - before
+                    self.libraries -= {
+                        i.module.partition(".")[0] for i in statement.imports
+                    } - before
         except TooSlow:
             raise
         except BaseException as error:

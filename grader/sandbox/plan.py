@@ -144,8 +144,7 @@ class Plan:
             d for d in document.definitions.get(exercise, ()) if self._counts(d, document)
         ]
         if document.source.kind == "history":
-            last = [each for each in definitions if each.kind != "value"][-1:]
-            definitions = last or definitions[-1:]
+            definitions = ([d for d in definitions if d.kind != "value"] or definitions)[-1:]
         checks = [
             (check.name != exercise, -document.position_of(check.chunk, check.line))
             for check in document.source.checks

@@ -81,7 +81,7 @@ class Session:
         self.must_finish = False
         self._launcher, self._program = launcher, program
         self._call_seconds, self._seconds_left = call_seconds, submission_seconds
-        # The keys of statements that have ended a child, outlasted a call, and used up all the time.
+        # By key: statements that have ended a child, outlasted a call, and used up all the time.
         self._fatal: set[str] = set()
         self._slow: set[str] = set()
         self._endless: set[str] = set()

@@ -57,10 +57,13 @@ def members(name: str, stream: Any, unpack: Callable[[IO[bytes]], bytes]) -> Ite
     content = unpack(compression.open(stream) if compression else stream)
     with tarfile.open(fileobj=io.BytesIO(content), mode="r:") as tar:
         for each in tar:
-            start, end = each.offset_data, each.offset_data + each.size
             if not each.isdir():
-                read = partial(content.__getitem__, slice(start, end))
+                read = partial(_part, content, each.offset_data, each.size)
                 yield Member(each.name.removeprefix("./"), each.size, not each.isfile(), read)
+
+
+def _part(content: bytes, start: int, size: int) -> bytes:
+    return content[start : start + size]
 
 
 def zipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Member:

@@ -52,9 +52,7 @@ def data_files(files: list[Member], code: str) -> tuple[dict[str, bytes], list[s
             data[file.name], size = content, size + file.size
         elif stem in words:
             limits = f"{MAX_DATA_FILES} readable files of {MAX_DATA_BYTES // MEGABYTE} MB in all"
-            notes.append(
-                f"{printable(file.name)} was not read. Code is given at most {limits}."
-            )
+            notes.append(f"{printable(file.name)} was not read. Code is given at most {limits}.")
     return data, notes[:3]
 
 
