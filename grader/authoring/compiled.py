@@ -37,7 +37,13 @@ def released_data(course: Course) -> dict[str, bytes]:
 def for_students(course: Course) -> Course:
     catalogue = {name: _public(each, course.show_keys) for name, each in course.catalogue.items()}
     return replace(
-        course, catalogue=catalogue, lookalikes={}, has_keys=False, path=None, own_files={}
+        course,
+        catalogue=catalogue,
+        lookalikes={},
+        practice={},
+        has_keys=False,
+        path=None,
+        own_files={},
     )
 
 

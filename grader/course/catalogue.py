@@ -17,7 +17,7 @@ from grader.course.solutions import Solution, read_solutions, require_markers
 from grader.errors import KitError
 from grader.text import listing, printable, suggestion
 
-_KINDS = ("sections", "formulas", "exercises", "questions", "vocabulary", "lookalikes")
+_KINDS = ("sections", "formulas", "exercises", "questions", "practice", "vocabulary", "lookalikes")
 _PLAIN_KEYS = ("base", "name", "opening", "include", "variant", "filler")
 # An entry with one of these stands for itself. Any other changes its base's, key by key.
 _DEFINING = {"expression", "calls", "numbers", "statements", "choices"}
@@ -81,6 +81,7 @@ def course_of(layers: Sequence[Folder], tops: Sequence[Entry]) -> Course:
             sort: {title: entry.text(title) for title in entry.values}
             for sort, (entry, _) in entries["lookalikes"].items()
         },
+        practice={name: entry for name, (entry, _) in entries["practice"].items()},
         folders=tuple(layer.path for layer in layers if layer.path),
         subject=_subject(layers, entries, variant),
         variant=variant,

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.course.entry import Entry
 from grader.course.exercises import Exercise, Formula, FormulaExercise, Section
 from grader.course.paths import BUILT_IN_COURSE
 from grader.course.questions import Question, Vocabulary
@@ -43,6 +44,8 @@ class Course:
     vocabulary: Vocabulary
     # By the sort of exercise, the titles and expressions of formulas that get written in its place.
     lookalikes: dict[str, dict[str, str]]
+    # By question, the entry that its quiz is compiled from.
+    practice: dict[str, Entry]
     # Where its checks and its lab are: the base's folder, then its own.
     folders: tuple[Path, ...]
     # Changes with anything that a table is compiled from.
