@@ -104,6 +104,12 @@ def test_the_strongest_come_first_whatever_the_order_or_storage():
     assert alike.alike_pairs(stored) == pairs
 
 
+def test_a_disguise_that_adds_a_mistake_is_still_a_copy():
+    work, ((source, copier),) = made_up_class(20, [(2, 1.0)], 1)
+    work[copier] = [answer(result.answer, result.id, ["signature"]) for result in work[copier]]
+    assert ids(pairs_in(work)) == {(source, copier)}
+
+
 def test_a_few_unusual_answers_among_usual_ones():
     work = {f"s{n}": usual_work() for n in range(30)}
     odd = [answers()[id]["wrong"][-1] for id in ("elu", "mse", "softmax")]

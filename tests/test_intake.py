@@ -64,6 +64,11 @@ def test_plain_folders_and_files(download):
     assert pickle.loads(pickle.dumps(roster)) == roster
 
 
+def test_whatever_the_reader_takes_is_a_submission(download):
+    students = find_students(download("s1.py.txt", "s2.tar.gz", "s3.ipynb.json", "a.txt")).students
+    assert [student.id for student in students] == ["s1", "s2", "s3"]
+
+
 def test_a_zip_per_student_inside_the_class_zip(tmp_path):
     inner = write_zip(tmp_path / "s1.zip", ["activations.py"])
     with zipfile.ZipFile(tmp_path / "class.zip", "w") as archive:
@@ -301,7 +306,7 @@ def test_numpy_is_not_imported():
     assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
 
 
-def test_a_browsers_copy_mark_does_not_hide_the_later_upload(tmp_path):
+def test_a_browsers_copy_mark_hides_neither_upload(tmp_path):
     for name in (
         "a_1_101_work.ipynb",
         "a_1_205_work (1).ipynb",
@@ -310,7 +315,7 @@ def test_a_browsers_copy_mark_does_not_hide_the_later_upload(tmp_path):
     ):
         (tmp_path / name).write_text("")
     uploads = [[u.name for u in student.uploads] for student in find_students(tmp_path).students]
-    assert uploads == [["work (1).ipynb"], ["part-1.py", "part-2.py"]]
+    assert uploads == [["old/work.ipynb", "work (1).ipynb"], ["part-1.py", "part-2.py"]]
 
 
 def test_one_odd_name_or_a_roster_does_not_change_the_layout(tmp_path):

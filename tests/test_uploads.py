@@ -2,6 +2,7 @@
 
 import ast
 import io
+import tarfile
 import zipfile
 
 import nbformat
@@ -134,6 +135,15 @@ def test_canvas_feedback_is_valid_under_the_name_of_the_upload(fetch, feedback):
     assert "\n    ![a](b) − ? said for 101" in parsed.cells[0].source
     assert zipfile.ZipFile(io.BytesIO(zipped[1])).read("report.html") == b"<p>For 102</p>"
     assert "nothing for Number 3, Student (103)" in note
+
+
+@pytest.mark.parametrize(("name", "mode"), [("a.tar", "r:"), ("a.tar.gz", "r:gz")])
+def test_canvas_feedback_on_a_tar_is_a_tar(fetch, feedback, name, mode):
+    canvas = Canvas(USERS)
+    canvas.hand_in(12, {name: ""})
+    canvas.import_feedback(feedback(fetch(canvas)[1])[0])
+    with tarfile.open(fileobj=io.BytesIO(canvas.files[12][0][1]), mode=mode) as archive:
+        assert archive.extractfile("report.html").read() == b"<p>For 12</p>"
 
 
 def test_the_same_feedback_gives_the_same_zip(fetch, feedback, monkeypatch):

@@ -38,7 +38,7 @@ class Pair(NamedTuple):
 
 
 class _Trait(NamedTuple):
-    """An exercise answered with certain code, or else with certain mistakes."""
+    """An exercise answered with certain code or, if `code` is None, with certain mistakes."""
 
     exercise: str
     code: int | None
@@ -122,16 +122,18 @@ class _Class:
         self._count = len(students)
         numbers: dict[_Trait, int] = {}
         self._shapes: dict[int, Shape] = {}
+        self._wrong_code: set[int] = set()
         held: list[list[int]] = []
         users: Counter[int] = Counter()
         for student in students:
             held.append([])
             for exercise, (digest, size, vocabulary, mistakes) in student.items():
-                code = numbers.setdefault(_Trait(exercise, digest, mistakes), len(numbers))
+                code = numbers.setdefault(_Trait(exercise, digest, ""), len(numbers))
                 if code not in self._shapes or size < self._shapes[code].size:
                     self._shapes[code] = Shape(digest, size, vocabulary)
                 held[-1].append(code)
                 if mistakes:
+                    self._wrong_code.add(code)
                     fault = _Trait(exercise, None, mistakes)
                     held[-1].append(numbers.setdefault(fault, len(numbers)))
             users.update({word for each in student.values() for word in each[2]})
@@ -212,7 +214,7 @@ class _Class:
             return max(among / (others + 1) / _CAUTION, 1)
         # The class cannot tell how rare it is, but its length can.
         size = self._shapes[trait].size if self._is_code(trait) else 0
-        ways = 2 * max(0, size - _SHORT) + 4 * bool(mistakes)
+        ways = 2 * max(0, size - _SHORT) + 4 * bool(mistakes or trait in self._wrong_code)
         # In a small class, only a very long answer counts for much by itself.
         ceiling = self._count * max(1, size - 2 * _LONG) ** 2
         length: int = min(2 ** max(0, size - _LONG), ceiling)
@@ -253,7 +255,9 @@ class _Class:
         if code:
             names = _some(trait.exercise for trait, _ in code)
             sentences.append(f"The same unusual answer, names and layout aside, in {names}.")
-        if wrong := [trait.exercise for trait, _ in found.traits if trait.mistakes]:
+        shared = [self._traits[trait] for trait in self._held[found.a] & self._held[found.b]]
+        mistaken = {trait.exercise for trait in shared if trait.mistakes}
+        if wrong := [trait.exercise for trait, _ in found.traits if trait.exercise in mistaken]:
             sentences.append(f"The same mistakes in {_some(wrong)}.")
         if copies > 2:
             sentences.append(f"They are in a group of {copies} whose work is alike.")

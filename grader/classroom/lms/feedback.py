@@ -1,8 +1,10 @@
 """Every student's feedback in one zip, as Moodle's and Canvas's bulk uploads take it."""
 
+import gzip
 import io
 import json
 import re
+import tarfile
 import zipfile
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
@@ -87,10 +89,21 @@ def _as_zip(page: Page) -> bytes:
     return content.getvalue()
 
 
+def _as_tar(page: Page) -> bytes:
+    content, data = io.BytesIO(), page.html.encode(errors="replace")
+    with tarfile.open(fileobj=content, mode="w") as archive:
+        member = tarfile.TarInfo("report.html")
+        member.size = len(data)
+        archive.addfile(member, io.BytesIO(data))
+    return content.getvalue()
+
+
 _FORMATS: dict[str, Callable[[Page], str | bytes]] = {
     ".py": _as_python,
     ".ipynb": _as_notebook,
     ".zip": _as_zip,
+    ".tar": _as_tar,
+    **dict.fromkeys((".gz", ".tgz"), lambda page: gzip.compress(_as_tar(page), mtime=0)),
     ".html": lambda page: page.html,
     ".txt": lambda page: _HEADING + page.text,
 }

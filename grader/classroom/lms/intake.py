@@ -18,10 +18,9 @@ from grader.errors import KitError
 from grader.submissions.files import Upload
 from grader.text import listing, printable
 
-# What a browser and then Canvas add to a file name that the student has used before.
-_REPEAT = re.compile(
-    r"([ _]?\(\d+\)|__\d+_)?(-\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})?(?=\.\w+$)"
-)
+# What Canvas adds to a file name that the student has used before, and a browser before that.
+_RESUBMITTED = re.compile(r"(-\d{1,2}|-[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})?(?=\.\w+$)")
+_REPEAT = re.compile(rf"([ _]?\(\d+\)|__\d+_)?{_RESUBMITTED.pattern}")
 # The last choice is the form of a made-up stem, which no id may take for itself.
 _UNSAFE_STEM = re.compile(
     r'(?i)[<>:"/\\|?*]|^[. ]|[. ]$|^$|^(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)|~[0-9a-f]{12}$'
@@ -136,8 +135,12 @@ def _newest_versions(parts: list[Part], course: Course, notes: list[str]) -> lis
             # part-1.py and part-2.py may be two halves. What they define will tell.
             kept += [*older, newest]
             continue
-        if older:
-            earlier = listing(printable(part.file) for part in older)
+        # Of two files on the student's own disk, either may be the finished one.
+        latest = {_RESUBMITTED.sub("", part.file).lower(): part for part in [*older, newest]}
+        spares = [part for part in latest.values() if part is not newest]
+        kept += [part._replace(file=f"old/{part.file}") for part in spares]
+        if replaced := [part for part in older if part not in spares]:
+            earlier = listing(printable(part.file) for part in replaced)
             notes.append(f"{shown} is the latest upload, and was used in place of {earlier}.")
         if is_helper and original != newest.file:
             # Nothing could import helpers-1.py.

@@ -11,12 +11,13 @@ from grader.classroom.lms.file_names import Part, canvas_parts, moodle_parts
 from grader.classroom.lms.lateness import Deadlines
 from grader.course import Course
 from grader.errors import KitError
-from grader.submissions.files import MAX_FOLDER_DEPTH, is_clutter
+from grader.submissions import archives
+from grader.submissions.files import CODE_SUFFIX, MAX_FOLDER_DEPTH, is_clutter
 from grader.text import listing, printable
 
-_CODE = re.compile(r"(?i)\.(py|ipynb|zip)$")
+_CODE = re.compile(rf"(?i){CODE_SUFFIX.pattern}|({'|'.join(map(re.escape, archives.SUFFIXES))})$")
 # Cannot be graded, but somebody handed it in.
-_DOCUMENT = re.compile(r"(?i)\.(pdf|docx?|odt|rtf|html?|png|jpe?g|rar|7z|tgz|tar(\.\w+)?)$")
+_DOCUMENT = re.compile(r"(?i)\.(pdf|docx?|odt|rtf|html?|png|jpe?g|rar|7z|tar\.\w+)$")
 _LMS_NAMES = {"canvas": "NAME_USERID_ATTACHMENTID_FILE", "moodle": "NAME_ID_assignsubmission_file"}
 
 
