@@ -147,5 +147,5 @@ def test_a_machine_that_fails_the_solutions_grades_nobody(graded):
     template = graded / "kit/grader/sandbox/template.py"
     edit(template, "import numpy as np\n", "import numpy as np\n\nnp.tanh = np.sin\n")
     before = grades(graded)
-    assert "right answer" in grade_class(graded, "--jobs", "1", env=env, status=3).stderr
+    assert "tanh loses marks here" in grade_class(graded, "--jobs", "1", env=env, status=3).stderr
     assert grades(graded) == before

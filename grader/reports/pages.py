@@ -38,7 +38,7 @@ def _feedback(paragraph: str) -> Markup:
 
 def without_docstring(code: str) -> str:
     """It is the task's text, and longer than most answers."""
-    return _DOCSTRING.sub("", code, count=1).strip("\n")
+    return _DOCSTRING.sub("", code).strip("\n")
 
 
 @cache
