@@ -54,6 +54,7 @@ def processes_using(folder):
     return found
 
 
+@pytest.mark.slow
 def test_a_class_with_every_fault_at_once(tmp_path):
     inbox, expected = tmp_path / "in", {"honest": 100.0, "zipped": 100.0, "'=SUM(A1)": 100.0}
     zipped(inbox / "zipped.zip", solved(inbox / "honest"), "wrapper/", **{"../out/x.py": ""})

@@ -54,6 +54,12 @@ def test_who_needs_the_instructor(folder):
     assert "q4_written 1 to mark" in text and "s9" not in text
 
 
+def test_alike_work_is_shown_side_by_side(folder):
+    assert "\ns10,s9," in (folder / "out/alike.csv").read_text("utf-8")
+    first_pair = (folder / "out/alike.html").read_text("utf-8").split("<h2>")[1]
+    assert first_pair.count("np.sin(3 * z)") == 2
+
+
 def test_what_to_teach_again(folder):
     text = part(folder, '<h2 id="again">', '<h2 id="students">')
     assert f"sign 2 {meaning('sign')}" in text and "sigmoid (2): s10, s9" in text

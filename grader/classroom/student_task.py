@@ -41,7 +41,7 @@ class StudentResult(NamedTuple):
     mark: FinalMark
     # If the submission was not graded, the first says why.
     notes: list[str]
-    # Those of the notes that the instructor has to see.
+    # What the instructor has to see. The other notes are routine.
     flags: list[str]
     # The items that were decided when the work was another.
     outdated: list[str]
@@ -103,7 +103,7 @@ class StudentTask:
             student,
             mark,
             data["notes"],
-            data["flags"],
+            data["flags"] + _missing_files(results, course),
             outdated,
             is_adjusted=bool(decisions),
             passed=frozenset(e.id for e in results if e.status == "passed"),
@@ -130,6 +130,16 @@ class StudentTask:
         kept = json_report.from_data(earlier) if earlier.get("fingerprint") == fingerprint else None
         report = kept or self.grader.grade(submission)
         return replace(report, submission=student.name), fingerprint, bool(kept)
+
+
+def _missing_files(results: list[ExerciseResult], course: Course) -> list[str]:
+    """A stub has a location, so a file with none was left out, and not merely left undone."""
+    found: dict[str, bool] = {}
+    for result in results:
+        module = f"{course.catalogue[result.id].section.module}.py"
+        found[module] = found.get(module, False) or bool(result.location)
+    missing = [module for module, is_found in found.items() if not is_found]
+    return [f"Nothing was handed in for {listing(missing)}."] if missing else []
 
 
 def _dated(

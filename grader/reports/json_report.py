@@ -86,4 +86,5 @@ def _made(kind: type[T], stored: dict[str, Any], **parts: Any) -> T:
 
 
 def render(report: Report) -> str:
-    return json.dumps(as_data(report), indent=1) + "\n"
+    # The same JSON, in which a CI runner finds no "##[command]" of a student's.
+    return json.dumps(as_data(report), indent=1).replace("##", r"#\u0023") + "\n"

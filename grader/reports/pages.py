@@ -27,6 +27,9 @@ def render_page(template: Path, script: Path | None = None, /, **context: Any) -
     digest = base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
     page = _environment(template.parent).get_template(template.name)
     text = page.render(context, script=source, script_digest=digest)
+    # The same page, in which a CI runner finds no "##[command]" or "::command" of a student's.
+    text = re.sub(r"::(?<=\s::)", "&#58;:", text)
+    text = text.replace("##", "#&#35;")
     return _UNSHOWABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 

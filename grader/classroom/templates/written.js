@@ -7,11 +7,14 @@ const key = (form) =>
 const quoted = (cell) => (/[",;\t]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
 // A spreadsheet would take a comment such as "- too short" for a formula.
 const asText = (comment) => comment.replace(/^(?=[=+\-@])/, "'");
+// Where the decimal mark is a comma, a spreadsheet would take 1.5 for a date.
+const local = new Intl.NumberFormat(undefined, { useGrouping: false, numberingSystem: "latn" });
+const asNumber = (input) => (separator.value === "," ? input.value : local.format(input.value));
 
 function listMarks() {
   rows.value = forms
     .filter((form) => form.points.value)
-    .map((form) => [form.dataset.student, rows.dataset.item, form.points.value, asText(form.comment.value)])
+    .map((form) => [form.dataset.student, rows.dataset.item, asNumber(form.points), asText(form.comment.value)])
     .map((cells) => cells.map(quoted).join(separator.value) + "\n")
     .join("");
 }
