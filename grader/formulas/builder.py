@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.course.exercises import FormulaExercise
+from grader.course.exercises import FormulaExercise, Parameter
 from grader.formulas.inputs import Numbers, pool
 from grader.formulas.values import Reference
 from grader.probes import Array, Batch, Feature, Probe, probe
@@ -107,7 +107,7 @@ class Builder:
             chosen = zip(
                 self.formula.parameters, np.roll(fractions * 99, -start).tolist(), strict=False
             )
-            found.append(tuple(_setting(each.low, each.high, part) for each, part in chosen))
+            found.append(tuple(_setting(each, part) for each, part in chosen))
         return found
 
     def by_keyword(self, inputs: Iterable[Any]) -> Probes:
@@ -135,9 +135,11 @@ class Builder:
                 return
 
 
-def _setting(low: float, high: float, fraction: float) -> float:
-    """Whole numbers at both ends, written as such, ask for whole numbers between."""
+def _setting(parameter: Parameter, fraction: float) -> float:
+    """A range that is written in whole numbers, with some between its ends, is one of those."""
+    _, default, low, high = parameter
     value = low + fraction * (high - low)
-    is_whole = isinstance(low, int) and isinstance(high, int)
+    if all(isinstance(each, int) for each in (default, low, high)) and high - low > 1:
+        return round(value)
     digits = 2 + max(0, -int(np.floor(np.log10(high - low))) - 1)
-    return round(value) if is_whole else min(max(round(value, digits), low), high)
+    return min(max(round(value, digits), low), high)

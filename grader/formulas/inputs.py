@@ -44,9 +44,9 @@ def pool(domain: Domain, numbers: Numbers) -> Pool:
     if domain == "real":
         return Pool(few, many, np.array([10.0, -10.0]), numbers.integers, numbers.large)
     if domain == "positive":
-        sizes = np.maximum(np.abs(many), NEAR_ZERO)
+        sizes = np.maximum(np.abs(many), 0.01)
         whole = np.abs(numbers.integers) + 1
-        return Pool(np.abs(few), sizes, np.array([10.0, 0.001]), whole, np.abs(numbers.large))
+        return Pool(np.abs(few), sizes, np.array([10.0, 0.01]), whole, np.abs(numbers.large))
     if domain in ("probability", "distribution"):
         edges = np.array([NEAR_ZERO, 1 - NEAR_ZERO])
         return Pool(np.roll(chances[:6], 3), np.resize(chances, len(many)), edges)

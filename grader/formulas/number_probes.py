@@ -129,15 +129,23 @@ class Examples(Builder):
 
     def guard_allowance(self, args: Inputs, right: Array, guard: float) -> Any:
         """How far a guard can move the result, if it is both clipped and added."""
-        if not self.is_guarded:
-            return 0.0
         at = self.formula.position
+        if not self.is_guarded:
+            return self.logit_allowance(np.asarray(args[at], float))
         chances = np.asarray(args[at])
         if self.exercise.is_derivative:
             return 2 * guard * np.abs(right) / (chances * (1 - chances))
         steps = 1e-9 * np.eye(chances.size).reshape(-1, *chances.shape)
         moved = [self.function.in_floats(*args[:at], chances + s, *args[at + 1 :]) for s in steps]
         return 2 * guard * np.abs(np.array(moved) - self.function.in_floats(*args)).sum(0) / 1e-9
+
+    def logit_allowance(self, scores: Array) -> Any:
+        """A classifier's scores may be turned into probabilities, which are then guarded."""
+        has_labels = not {"label", "one-hot"}.isdisjoint(self.domains)
+        if self.formula.domain != "real" or not has_labels or "log(" not in self.function.source:
+            return 0.0
+        lead = np.ptp(scores) if self.formula.has_rows else np.abs(scores).max()
+        return 0.0 if lead > 20 else 2 * FINE_GUARD * (2 + np.exp(lead))
 
     def near_certainty(self) -> Probes:
         if not self.is_guarded:

@@ -108,7 +108,8 @@ def _in_cases(node: Expression) -> Expression:
         return node
     if isinstance(node, (sympy.Max, sympy.Min)):
         first, rest = node.args[-1], node.func(*node.args[:-1])
-        test = first > rest if isinstance(node, sympy.Max) else first < rest
+        lead = sympy.expand(first - rest)
+        test = lead > 0 if isinstance(node, sympy.Max) else lead < 0
         return sympy.Piecewise((_in_cases(first), test), (_in_cases(rest), True))
     if isinstance(node, (sympy.Abs, sympy.sign)):
         (inner,) = node.args
