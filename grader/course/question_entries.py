@@ -21,7 +21,7 @@ from grader.course.questions import (
 from grader.text import printable, suggestion
 
 _KINDS = ("numbers", "statements", "choices")
-_KEYS = (*COMMON_KEYS, *_KINDS, "title", "lesson", "text", "written", "roles", "argument")
+_KEYS = (*COMMON_KEYS, *_KINDS, "title", "lesson", "text", "written", "roles", "argument", "pool")
 
 
 def section(name: str, entry: Entry) -> Section:
@@ -88,7 +88,7 @@ def _letters() -> Iterator[str]:
 
 
 def _statement(entry: Entry) -> Statement:
-    entry.allow(*Statement._fields)
+    entry.allow(*Statement._fields, "topic")
     text = " ".join(entry.text("text", REQUIRED).split())
     return Statement(text, entry.flag("truth", REQUIRED), entry.text("explanation"))
 
