@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -51,6 +52,17 @@ def test_markdown_keeps_student_text_in_code_blocks(report):
     assert "| Activations | 13.6 / 18 |" in outside and "alert" not in outside
 
 
+def test_html_reads_as_finished_when_only_pending_points_are_left(kit):
+    report = kit.with_answers()
+    q6 = report.sections[-2].exercises
+    q7 = report.sections[-1].exercises
+    for exercises in (q6, q7):
+        exercises[-1] = replace(exercises[-1], status="pending", share=0.0)
+    text = " ".join(re.sub(r"<[^>]*>", " ", render(report, "html")).split())
+    assert "91 / 91 9 more points wait" in text and " 0 / " not in text
+    assert "MSE 3 / 3 3 pending Q7 Predicting volatility 6 pending" in text
+
+
 def test_gradescope(report):
     results = json.loads(render(report, "gradescope"))
     assert results["score"] == pytest.approx(sum(test["score"] for test in results["tests"]))
@@ -74,7 +86,10 @@ def test_html_in_a_browser(report, tmp_path):
         assert requests == [path.as_uri()]
         assert page.locator("script").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        cut_off = "(boxes) => boxes.map((box) => box.scrollWidth > box.clientWidth)"
+        assert page.locator(".formula .scroll").evaluate_all(cut_off) == [False] * 4
         card = page.locator("article").first
+        assert "1 / (1 + np.exp(z))" in card.locator("pre").inner_text()
         assert "failed" in card.inner_text() and "sign of the exponent" in card.inner_text()
         fraction = card.locator("mfrac > *")
         assert fraction.nth(0).bounding_box()["y"] < fraction.nth(1).bounding_box()["y"]

@@ -16,8 +16,9 @@ from grader.results import ExerciseResult, Report, SectionResult, Status
 from grader.text import points
 
 _TEMPLATE = Path(__file__).with_name("templates") / "report.html"
-_EMS_A_LETTER = 0.5
-_EMS_AROUND = {"mo": 0.15, "mtd": 0.8, "mspace": 0.3}
+# As in the widest of the common mathematical fonts.
+_EMS_A_LETTER = 0.63
+_EMS_AROUND = {"mo": 0.25, "mtd": 0.8, "mspace": 0.3}
 
 
 class Tally(NamedTuple):

@@ -15,7 +15,7 @@ from grader.text import points
 _SHARED = Path(__file__).with_name("templates")
 # Control characters, those that reorder the text around them, and halves of characters.
 _UNSHOWABLE = re.compile("[\0-\b\v\f\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_DOCSTRING = re.compile(r'(?<=:\n) +r?"""(?:[^"\\]|\\.|"(?!""))*+""" *\n', re.DOTALL)
+_DOCSTRING = re.compile(r':\n +r?"""(?:[^"\\]++|\\.|"(?!""))*+""" *\n', re.DOTALL)
 
 
 def render_page(template: Path, script: Path | None = None, /, **context: Any) -> str:
@@ -41,7 +41,7 @@ def _feedback(paragraph: str) -> Markup:
 
 def without_docstring(code: str) -> str:
     """It is the task's text, and longer than most answers."""
-    return _DOCSTRING.sub("", code).strip("\n")
+    return _DOCSTRING.sub(":\n", code).strip("\n")
 
 
 @cache
