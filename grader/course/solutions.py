@@ -21,15 +21,28 @@ class Solution(NamedTuple):
 
 
 def read_solutions(folder: Folder, exercises: Collection[str]) -> dict[str, Solution]:
-    """Every top-level function. One that is no exercise is folded into those that call it."""
-    found: dict[str, Solution] = {}
-    for file in folder.solutions:
-        found |= _functions(folder.name_of(file), folder.text(file))
-    helpers = {name: each.source for name, each in found.items() if name not in exercises}
+    """By exercise. Any other top-level function is folded into those that call it."""
+    files = [_functions(folder.name_of(file), folder.text(file)) for file in folder.solutions]
+    helpers = [{n: each.source for n, each in file.items() if n not in exercises} for file in files]
+    anywhere = {name: source for own in helpers for name, source in own.items()}
     return {
-        name: each._replace(source=_with_helpers(each.source, helpers))
-        for name, each in found.items()
+        name: each._replace(
+            source=_with_helpers(each.source, anywhere | own),
+            preamble=tuple(filter(None, (_without(text, anywhere) for text in each.preamble))),
+        )
+        for file, own in zip(files, helpers, strict=True)
+        for name, each in file.items()
+        if name in exercises
     }
+
+
+def _without(statement: str, helpers: Collection[str]) -> str:
+    """Less any import of a helper, which is no longer there to import."""
+    match ast.parse(statement).body:
+        case [ast.ImportFrom() as node] if any(alias.name in helpers for alias in node.names):
+            node.names = [alias for alias in node.names if alias.name not in helpers]
+            return f"{ast.unparse(node)}\n" if node.names else ""
+    return statement
 
 
 def _functions(file: str, text: str) -> dict[str, Solution]:
@@ -73,7 +86,6 @@ def _with_helpers(source: str, helpers: dict[str, str]) -> str:
             name: re.sub(r"(?m)^ *### \w+ SOLUTION.*\n", "", text)
             for name, text in helpers.items()
             if name not in used
-            and text != source
             and re.search(rf"(?<![\w.]){name}\b", "".join([region[0], *used.values()]))
         }
     ):

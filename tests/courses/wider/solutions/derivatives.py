@@ -1,4 +1,5 @@
 import numpy as np
+from activations import _squeezed
 
 
 def gelu_derivative(z):
