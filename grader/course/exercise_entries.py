@@ -145,7 +145,8 @@ def _hand_mistake(entry: Entry) -> HandMistake:
 
 
 def of_code(name: str, entry: Entry, layer: int, sections: dict[str, Section]) -> Exercise:
-    entry.allow(*COMMON_KEYS, "calls", "returns", "effect", "slack", "per_example")
+    own = ("calls", "returns", "effect", "slack", "per_example", "spellings", "advice")
+    entry.allow(*COMMON_KEYS, *own)
     if isinstance(entry.values.get("calls"), list):
         entry = Entry(
             entry.values | {"calls": {"values": entry.values["calls"]}}, entry.file, entry.key
@@ -161,10 +162,14 @@ def of_code(name: str, entry: Entry, layer: int, sections: dict[str, Section]) -
         layer=layer,
         calls={key: calls.texts(key) for key in _CATEGORIES if calls.texts(key)},
         returns=tuple(entry.name("returns", each) for each in entry.texts("returns")),
-        effect=Effect(*(effect.text(key, REQUIRED) for key in Effect._fields))
+        effect=Effect(
+            *(effect.text(key, REQUIRED) for key in ("value", "meaning")), effect.text("at")
+        )
         if effect.values
         else None,
         slack=entry.text("slack"),
         per_example=entry.texts("per_example"),
+        spellings=entry.texts("spellings"),
+        advice=entry.text("advice"),
         **common_fields(entry, sections, "functions"),
     )

@@ -144,6 +144,8 @@ class Effect(NamedTuple):
 
     value: str
     meaning: str
+    # Python in the arguments: what each entry of the value belongs to, for messages.
+    at: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -159,6 +161,10 @@ class CodeExercise(Exercise):
     slack: str = ""
     # The arguments whose first axis runs over the examples.
     per_example: tuple[str, ...] = ()
+    # The bodies of other right solutions. Mistakes in these are looked for as well.
+    spellings: tuple[str, ...] = ()
+    # For a wrong answer that matches no mutant.
+    advice: str = ""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

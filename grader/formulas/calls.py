@@ -70,7 +70,7 @@ def plain(value: Any) -> Any:
 
 def _probe(course: Course, exercise: CodeExercise, category: str, args: tuple[Any, ...]) -> Probe:
     result = solutions(course)[exercise.id](*copy.deepcopy(args))
-    value, form = plain(result), _form(exercise, result)
+    value, form = plain(result), _form(exercise, args, result)
     right = form.numbers(value, args) if form else as_numbers(value)
     if right is None or not np.isfinite(right).all():
         raise ValueError(
@@ -86,7 +86,7 @@ def _probe(course: Course, exercise: CodeExercise, category: str, args: tuple[An
     return probe(args, right, _feature(category, args), slack)._replace(form=form)
 
 
-def _form(exercise: CodeExercise, result: Any) -> Form | None:
+def _form(exercise: CodeExercise, args: tuple[Any, ...], result: Any) -> Form | None:
     is_tuple = isinstance(result, tuple) or len(exercise.returns) > 1
     if not is_tuple and not exercise.effect:
         return None
@@ -98,7 +98,10 @@ def _form(exercise: CodeExercise, result: Any) -> Form | None:
         )
     shapes = [(-1,) * np.ndim(item) if exercise.effect else np.shape(item) for item in items]
     parts = dict(zip(names, shapes, strict=True))
-    return Form(parts, is_tuple, *(exercise.effect or ("", "")), exercise.arguments)
+    value, meaning, at = exercise.effect or ("", "", "")
+    places = eval(at or "()", _NUMPY | dict(zip(exercise.arguments, args, strict=False)))
+    labels = tuple(f"{each:.6g}" if isinstance(each, float) else str(each) for each in places)
+    return Form(parts, is_tuple, value, meaning, exercise.arguments, labels)
 
 
 def _feature(category: str, args: tuple[Any, ...]) -> Feature:

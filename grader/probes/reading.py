@@ -47,6 +47,8 @@ class Form(NamedTuple):
     effect: str = ""
     meaning: str = ""
     arguments: tuple[str, ...] = ()
+    # What each entry of the effect belongs to.
+    at: tuple[str, ...] = ()
 
     def items(self, value: Any) -> list[Any]:
         return unpacked(value) if self.is_tuple else [value]
