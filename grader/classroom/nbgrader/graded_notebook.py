@@ -53,8 +53,8 @@ def graded_notebook(
     work = _Work(released, submission, results)
     marks = Marks({}, set(), {}, report.flags)
     cells = [dict(cell) for cell in released.cells]
-    for place, cell in enumerate(cells):
-        name = grade_id(cell)
+    for name, place in released.places.items():
+        cell = cells[place]
         if has_flag(cell, "task"):
             cell["source"] = released.full_texts.get(name, cell["source"])
         if has_flag(cell, "solution"):
@@ -122,17 +122,15 @@ class _Work:
         }
         self._cells: list[_Written] = []
         self._untouched: set[int] = set()
-        by_id = {grade_id(cell): place for place, cell in enumerate(released.cells)}
-        by_id.pop("", None)
-        by_text: dict[str, list[int]] = {}
-        for place, cell in enumerate(released.cells):
-            by_text.setdefault(cell["source"].strip(), []).append(place)
         for cells in _cells_by_file(submission):
             place = -1
             for cell in (cell for cell in cells if not carries_grader(cell)):
                 source, name = cell["source"].replace("\r\n", "\n"), grade_id(cell)
-                alike = by_text.get(source.strip(), [])
-                place = by_id.get(name, next((each for each in alike if each > place), place))
+                alike = released.places_by_text.get(source.strip(), [])
+                if name in released.places:
+                    place = released.places[name]
+                else:
+                    place = next((each for each in alike if each > place), place)
                 if place in alike:
                     self._untouched.add(place)
                 elif not alike:

@@ -50,6 +50,10 @@ class Released:
         cells = (cell | {"source": "".join(cell["source"])} for cell in notebook.pop("cells"))
         self.frame: dict[str, Any] = notebook
         self.cells = [cell for cell in cells if not carries_grader(cell)]
+        self.places = {grade_id(c): place for place, c in enumerate(self.cells) if grade_id(c)}
+        self.places_by_text: dict[str, list[int]] = {}
+        for place, cell in enumerate(self.cells):
+            self.places_by_text.setdefault(cell["source"].strip(), []).append(place)
         self.checks: dict[str, Scored] = {}
         self._manual: dict[str, float] = {}
         self._limits: dict[str, Any] = {}
