@@ -12,6 +12,7 @@ from grader.storage import GROUP_ONLY, OWNER_ONLY, locked, write_whole
 from grader.submissions.notebook import grade_id
 
 _MANIFEST = ".release.json"
+_LOCK = ".release.lock"
 _NBGRADER = "nbgrader"
 _WITH_KEYS = (f"{_NBGRADER}/", "gradescope.zip")
 _GROUP_SHARED = re.compile(rb"^c\.CourseDirectory\.groupshared *= *True", re.MULTILINE)
@@ -20,7 +21,7 @@ _GROUP_SHARED = re.compile(rb"^c\.CourseDirectory\.groupshared *= *True", re.MUL
 def publish(folder: Path, files: dict[str, bytes]) -> list[str]:
     """Replace only what an earlier release wrote and nobody has edited. Return what was kept."""
     folder.mkdir(parents=True, exist_ok=True)
-    with locked(folder / ".release.lock"):
+    with locked(folder / _LOCK):
         _require_same_cells(folder, files)
         ours = _read_manifest(folder / _MANIFEST)
         changes, kept = _plan(folder, files, ours)
@@ -92,7 +93,7 @@ def _keep_private(folder: Path, files: dict[str, bytes], mode: int) -> None:
     for inner in sorted({parent for name in secrets for parent in name.parents[:-1]}):
         (folder / inner).mkdir(0o700, exist_ok=True)
         _set_mode(folder / inner, 0o2770 if mode == GROUP_ONLY else 0o700)
-    for name in (*secrets, Path(_NBGRADER, "gradebook.db")):
+    for name in (*secrets, Path(_NBGRADER, "gradebook.db"), Path(_LOCK)):
         _set_mode(folder / name, mode)
 
 

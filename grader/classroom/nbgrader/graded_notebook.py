@@ -18,10 +18,7 @@ from grader.text import points
 
 _LEFT_OUT = "This exercise was left out after the release, and does not count."
 _MISPLACED = "(No answer was found in this cell. It may be among the student's cells nearby.)"
-_PROSE_STYLE = (
-    "white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere;"
-    " font: inherit; margin: 0; padding: 0; background: none"
-)
+_PROSE_STYLE = "white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere; font: inherit"
 
 
 class Marks(NamedTuple):

@@ -14,6 +14,7 @@ _HEADING = re.compile(r"## (.+)")
 _STYLE = """<style>
 #toc table { width: 100%; margin-bottom: 0.5em }
 #toc th, #toc td { padding: 0.3em 1em 0.3em 0; vertical-align: top; border-top: 1px solid #ddd }
+#toc th { width: 25% }
 #toc td a { display: inline-block; margin-right: 1.2em }
 #toc .sum { white-space: nowrap; text-align: right }
 #toc .short { color: #a3261f; font-weight: bold }
