@@ -66,6 +66,7 @@ class Hub:
             "PATH": f"{self.programs}:/usr/bin:/bin",
             "PYTHONPATH": f"{home / 'kit'}:{LIBRARIES}",
             "JUPYTER_CONFIG_DIR": self.course.env["JUPYTER_CONFIG_DIR"],
+            "JUPYTER_PATH": f"{sys.prefix}/share/jupyter",
         }
         folder = self.course.root if user == INSTRUCTOR and self.course.root.exists() else home
         settings = (f"{name}={value}" for name, value in env.items())
