@@ -1,11 +1,8 @@
 """The whole cycle with an instructor and two students who are different Unix users."""
 
 import os
-import shutil
 import sys
-import sysconfig
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -19,42 +16,25 @@ pytestmark = [
 ]
 # Accounts that every Linux has, so that none need be made. They touch only the test's own folder.
 INSTRUCTOR, ADA, BEN = "daemon", "bin", "nobody"
-LIBRARIES = sysconfig.get_path("purelib")
-PROGRAMS = {
-    "grade": "grader.cli",
-    "nbgrader": "nbgrader.apps.nbgraderapp",
-    "alembic": "alembic.config",
-}
-
-
-def usable_python():
-    """One that an ordinary user can start, and that can import this environment's libraries."""
-    options = {"user": BEN, "group": 65534, "extra_groups": [], "env": {"PYTHONPATH": LIBRARIES}}
-    for python in (sys.executable, "/usr/bin/python{}.{}".format(*sys.version_info)):
-        with suppress(OSError, AssertionError):
-            run(python, "-c", "import numpy, sqlite3, zmq", cwd="/", **options)
-            return python
-    return pytest.skip("no Python that an ordinary user can run with these libraries")
+PYTHON = Path("/usr/bin/python3")  # The one that runs the tests may be in root's home.
 
 
 class Hub:
     """Homes that all can enter, as on many a shared machine, and the kit in the instructor's."""
 
-    def __init__(self, folder, python):
-        self.folder, self.programs = folder, folder / "programs"
-        self.programs.mkdir()
-        for program, module in PROGRAMS.items():
-            (self.programs / program).write_text(f"#!{python}\nfrom {module} import main\nmain()")
+    def __init__(self, folder):
+        folder.chmod(0o755)
+        self.folder, self.programs = folder, folder / "venv/bin"
+        run(PYTHON, "-m", "venv", "--without-pip", folder / "venv", umask=0o22)
+        pip = (sys.executable, "-m", "pip", "--python", self.programs / "python")
+        run(*pip, "install", "-q", f"{ROOT}[nbgrader]", umask=0o22)
         self.course = Classroom(folder / "release")
-        self.course.folder.joinpath("exchange").chmod(0o777)
-        for path in (folder, self.programs, *self.programs.iterdir()):
-            path.chmod(0o755)
+        (self.course.folder / "exchange").chmod(0o777)
         for user in (INSTRUCTOR, ADA, BEN):
             (folder / user).mkdir(0o755 if user == INSTRUCTOR else 0o700)
-        kit = folder / INSTRUCTOR / "kit"
-        kit.mkdir(0o700)
-        for name in {"grader", "course", "solutions", "exercises"} & set(os.listdir(ROOT)):  # noqa: PTH208
-            shutil.copytree(ROOT / name, kit / name)
+        (folder / INSTRUCTOR / "kit").mkdir(0o700)
+        (package,) = folder.glob("venv/lib/*/site-packages/grader")
+        package.rename(folder / INSTRUCTOR / "kit/grader")
         for user in (INSTRUCTOR, ADA, BEN):
             run("chown", "-R", f"{user}:", folder / user)
         run("chown", "-R", f"{INSTRUCTOR}:", self.course.folder)
@@ -64,9 +44,8 @@ class Hub:
         env = {
             "HOME": str(home),
             "PATH": f"{self.programs}:/usr/bin:/bin",
-            "PYTHONPATH": f"{home / 'kit'}:{LIBRARIES}",
+            "PYTHONPATH": str(home / "kit"),
             "JUPYTER_CONFIG_DIR": self.course.env["JUPYTER_CONFIG_DIR"],
-            "JUPYTER_PATH": f"{sys.prefix}/share/jupyter",
         }
         folder = self.course.root if user == INSTRUCTOR and self.course.root.exists() else home
         settings = (f"{name}={value}" for name, value in env.items())
@@ -75,9 +54,11 @@ class Hub:
 
 
 def test_a_student_can_read_no_key_and_no_other_students_work():
-    python = usable_python()
+    is_recent = "import sys, venv; print(sys.version_info >= (3, 11))"
+    if not PYTHON.exists() or "True" not in run(PYTHON, "-c", is_recent).stdout:
+        pytest.skip("needs the system's Python to be 3.11 or later")
     with tempfile.TemporaryDirectory() as name:
-        hub = Hub(Path(name), python)
+        hub = Hub(Path(name))
         course = hub.course
         hub.run(INSTRUCTOR, "grade", "release", course.folder)
         for command in ("generate_assignment", "release_assignment"):
@@ -98,7 +79,7 @@ def test_a_student_can_read_no_key_and_no_other_students_work():
             assert f"(Score: {score} / 100.0)" in page.read_text("utf-8")
 
         found = hub.run(BEN, "find", hub.folder, "-type", "f", "-readable", status=1).splitlines()
-        readable = {Path(path) for path in found}
+        readable = {Path(path) for path in found if "/venv/" not in path}
         assert hub.folder / BEN / NAME / NOTEBOOK in readable
         private = (course.root, course.folder / "gradescope.zip", hub.folder / INSTRUCTOR / "kit")
         assert not [path for path in readable if any(map(path.is_relative_to, private))]

@@ -65,7 +65,7 @@ class GradeConfined(preprocessors.ClearOutput):  # type: ignore[misc]
 
     def _grade(self, assignment: Assignment, student: str) -> dict[str, Any]:
         terms, gradebook = settle(assignment), assignment.gradebook
-        grader = WorkerGrader(terms.course, terms.seed, self.unconfined)
+        grader = WorkerGrader(terms.course, terms.seed, self.unconfined, (assignment.root,))
         assignment.withdraw_feedback(student)
         try:
             graded, marks = mark(

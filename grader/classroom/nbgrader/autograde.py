@@ -43,7 +43,7 @@ class Run:
             except Unreadable as error:
                 batch.append(Staged(student, str(error)))
         folders = [(student, assignment.path("submitted", student)) for student in self._timestamps]
-        grader = WorkerGrader(self._terms.course, self._terms.seed, unconfined)
+        grader = WorkerGrader(self._terms.course, self._terms.seed, unconfined, (assignment.root,))
         staging.clear(layout.staging)
         staging.make_folder(layout.staging, layout.folder_mode)
         try:
