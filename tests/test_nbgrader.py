@@ -252,9 +252,9 @@ def test_marks_and_work_are_the_owners_or_the_groups(course, by, is_shared):
     hand_in(course, "solved")
     (course.root / "gradebook.db").chmod(0o644)
     course.autograde(by=by)
-    folders = [course.root / name for name in ("source", "submitted", "autograded", "feedback")]
+    folders = [course.root / name for name in (".", "source", "autograded", "feedback")]
     assert {mode(folder) for folder in folders} == {0o2770 if is_shared else 0o700}
-    assert mode(course.root / "gradebook.db") == (0o660 if is_shared else 0o600)
+    assert mode(course.root / "gradebook.db") == mode(course.source) == (0o660 if is_shared else 0o600)
     graded = course.path("autograded", "solved")
     assert mode(graded / NOTEBOOK) == (0o664 if is_shared else 0o444)
     if is_shared and by == "grade":

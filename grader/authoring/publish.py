@@ -8,6 +8,7 @@ import stat
 from pathlib import Path
 
 from grader.errors import KitError
+from grader.storage import make_private
 from grader.storage import GROUP_ONLY, OWNER_ONLY, locked, write_whole
 from grader.submissions.notebook import grade_id
 
@@ -92,15 +93,9 @@ def _keep_private(folder: Path, files: dict[str, bytes], mode: int) -> None:
     secrets = [Path(name) for name in files if name.startswith(_WITH_KEYS)]
     for inner in sorted({parent for name in secrets for parent in name.parents[:-1]}):
         (folder / inner).mkdir(0o700, exist_ok=True)
-        _set_mode(folder / inner, 0o2770 if mode == GROUP_ONLY else 0o700)
+        make_private(folder / inner, mode)
     for name in (*secrets, Path(_NBGRADER, "gradebook.db"), Path(_LOCK)):
-        _set_mode(folder / name, mode)
-
-
-def _set_mode(path: Path, mode: int) -> None:
-    with contextlib.suppress(FileNotFoundError, PermissionError):  # A colleague's own.
-        if not path.is_symlink():
-            path.chmod(mode)
+        make_private(folder / name, mode)
 
 
 def _read(path: Path) -> bytes | None:

@@ -17,7 +17,7 @@ from traitlets import Bool
 from grader.classroom.marking import WorkerGrader
 from grader.classroom.nbgrader import handing_back
 from grader.classroom.nbgrader.autograde import some_of
-from grader.classroom.nbgrader.course import Assignment, feedback_name
+from grader.classroom.nbgrader.course import Assignment, feedback_name, private_mode
 from grader.classroom.nbgrader.gradebook import Gradebook, is_kit_notebook
 from grader.classroom.nbgrader.staging import mark
 from grader.classroom.nbgrader.terms import settle
@@ -111,6 +111,10 @@ class Feedback(HTMLExporter):
         penalty = resources["nbgrader"].get("late_penalty", 0)
         page = handing_back.with_summary(page, self._scored.cells, penalty, unmarked)
         name = feedback_name(converter.coursedir, student, about["assignment"], about["notebook"])
+        # A page that the student handed in has been copied here, read-only.
+        folder = Path(converter._format_dest(about["assignment"], student))
+        for stem in (name, about["notebook"]):
+            (folder / f"{stem}.html").unlink(missing_ok=True)
         if name != about["notebook"]:
             resources.setdefault("outputs", {})[f"{name}.html"] = page.encode()
         return page, resources
@@ -139,7 +143,7 @@ class Export(CsvExportPlugin):  # type: ignore[misc]
             table = Path(self.to).read_text()
         self.to = str(destination)
         if not destination.exists():
-            destination.touch(GROUP_ONLY if self.parent.coursedir.groupshared else OWNER_ONLY)
+            destination.touch(private_mode(self.parent.coursedir))
         destination.write_text(handing_back.without_scores(table, unfinished))
         self.log.info("Grades are in %s", destination)
 

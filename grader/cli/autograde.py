@@ -64,6 +64,8 @@ def autograde(
             for _ in progress(run.grade(students, workers, unconfined), len(students)):
                 pass
             lines, finals = run.account()
+    if any(line.startswith("Changed") for line in lines):
+        lines.append("Feedback that was released, and any export, still have the old marks.")
     for line in lines:
         click.echo(line)
     sum_up(finals, {printable(student): cause for student, cause in run.ungraded.items()})

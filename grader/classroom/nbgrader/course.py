@@ -30,9 +30,11 @@ from grader.classroom.nbgrader.gradebook import (
 from grader.classroom.nbgrader.released import Released
 from grader.course import Course
 from grader.errors import GraderFault, KitError, Unreadable
-from grader.storage import GROUP_ONLY, OWNER_ONLY, locked
+from grader.storage import FOLDER_MODES, make_private
+from grader.storage import GROUP_ONLY, OWNER_ONLY, locked, write_whole
 from grader.text import listing, printable
 
+_LOCK = ".grade.lock"
 _KNOWN_STEPS = ("nbgrader.", "nbconvert.", "grader.")
 
 
@@ -56,17 +58,20 @@ def open_assignment(root: Path, name: str | None) -> Iterator["Assignment"]:
             raise KitError(f"{root} has no gradebook. Run `nbgrader generate_assignment` there.")
         try:
             with (
-                locked(Path(coursedir.root, ".grade.lock")),
+                locked(Path(coursedir.root, _LOCK)),
                 api.Gradebook(coursedir.db_url, coursedir.course_id) as gradebook,
             ):
-                with contextlib.suppress(PermissionError):
-                    Path(".grade.lock").chmod(GROUP_ONLY if coursedir.groupshared else OWNER_ONLY)
+                make_private(Path(_LOCK), private_mode(coursedir))
                 notebook = _find_notebook(gradebook, name or coursedir.assignment_id)
                 _require_same_as_nbgrader(converter, notebook)
                 yield Assignment(converter, gradebook.db, notebook)
         except SQLAlchemyError as error:
             cause = printable(str(getattr(error, "orig", error)))
             raise GraderFault(f"The gradebook could not be used ({cause}). It is whole.") from error
+
+
+def private_mode(coursedir: Any) -> int:
+    return GROUP_ONLY if coursedir.groupshared else OWNER_ONLY
 
 
 def _database_file(coursedir: Any) -> Path | None:
@@ -113,8 +118,8 @@ class Assignment:
         self.name: str = notebook.assignment.name
         self.notebook: str = notebook.name
         self.root = Path(self._coursedir.root)
-        self.private_mode = GROUP_ONLY if self._coursedir.groupshared else OWNER_ONLY
-        self.folder_mode = 0o2770 if self._coursedir.groupshared else 0o700
+        self.private_mode = private_mode(self._coursedir)
+        self.folder_mode = FOLDER_MODES[self.private_mode]
         self.gradebook = Gradebook(db, notebook)
         texts = {c.name: c.source for c in notebook.source_cells if c.name != "kit"}
         self.released = Released(self.path("release") / f"{notebook.name}.ipynb", texts)
@@ -136,17 +141,20 @@ class Assignment:
             folder_mode=self.folder_mode,
         )
 
-    def keep_private(self, *others: Path) -> None:
-        """By their folders, since a page keeps its own mode when it is released to the student."""
+    def keep_private(self, *courses: Path) -> None:
+        """Mostly by folders, since a page keeps its own mode when it is released to the student."""
         steps = ("source", "solution", "submitted", "autograded", "feedback")
-        folders = [self.root / getattr(self._coursedir, f"{step}_directory") for step in steps]
-        for made_later in folders[-2:]:
+        paths = [self.root / getattr(self._coursedir, f"{step}_directory") for step in steps]
+        for made_later in paths[-2:]:
             made_later.mkdir(parents=True, exist_ok=True)
-        for path in (*folders, *others, self.path("source"), _database_file(self._coursedir)):
-            # Only its owner can, and a colleague's run has done so.
-            with contextlib.suppress(FileNotFoundError, PermissionError):
-                if path:
-                    path.chmod(self.folder_mode if path.is_dir() else self.private_mode)
+        paths += [self.path("source"), self.path("source") / self.released.name]
+        paths += [path for folder in courses for path in (folder, *folder.rglob("*"))]
+        paths += filter(None, [_database_file(self._coursedir)])
+        # Any other root may be someone's home.
+        if (self.root.parent / ".release.json").exists():
+            paths += [self.root, self.root / "nbgrader_config.py"]
+        for path in paths:
+            make_private(path, self.private_mode)
 
     def all_students(self) -> list[str]:
         before, after = str(self.path("submitted", "\0")).split("\0")
@@ -228,5 +236,5 @@ class Assignment:
             exporter.register_preprocessor(step)
         resources = converter.init_single_notebook_resources(str(notebook))
         page, _ = exporter.from_filename(str(notebook), resources=resources)
-        notebook.with_name(f"{name}.html").write_text(page, encoding="utf-8")
+        write_whole(notebook.with_name(f"{name}.html"), page)
         return True

@@ -52,7 +52,7 @@ def stage(layout: Layout, grader: WorkerGrader, job: tuple[str, Path]) -> Staged
     except Unreadable as error:
         return Staged(student, str(error))
     staged, name = Path(tempfile.mkdtemp(dir=layout.staging)), Path(layout.released.name)
-    reserved = [*layout.source_files, name]
+    reserved = [*layout.source_files, name, name.with_suffix(".html")]
     files = layout.source_files | {
         own: path
         for own, path in _other_files(folder, layout.ignored).items()
