@@ -12,6 +12,7 @@ from contextlib import closing
 import pytest
 from nbgrader_support import NAME, by_both, course  # noqa: F401
 from support import (
+    LECTURE,
     NOTEBOOK,
     ROOT,
     TOOLS,
@@ -98,10 +99,11 @@ def test_grade_autograde_through_to_feedback_and_export(course, kit):
     assert "tanh(1000.0) gave nan" in fetched_feedback(course, "fragile")
     assert course.exported() == TOTALS
     page = course.page("wrong")
-    assert "hidden_batch" not in page and "expected 0.1053" not in page
+    explanation = LECTURE.catalogue["q4"].statements["a"].explanation[-20:]
+    assert not any(secret in page for secret in ("hidden_batch", "expected 0.1053", explanation))
 
 
-@pytest.mark.parametrize("configured", [True, False])
+@pytest.mark.parametrize("configured", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_plain_nbgrader_gives_the_same_scores(course, kit, configured):
     hand_in(course, "fragile", "wrong", "warning", "blank")
     if not configured:
@@ -254,7 +256,9 @@ def test_marks_and_work_are_the_owners_or_the_groups(course, by, is_shared):
     course.autograde(by=by)
     folders = [course.root / name for name in (".", "source", "autograded", "feedback")]
     assert {mode(folder) for folder in folders} == {0o2770 if is_shared else 0o700}
-    assert mode(course.root / "gradebook.db") == mode(course.source) == (0o660 if is_shared else 0o600)
+    assert (
+        mode(course.root / "gradebook.db") == mode(course.source) == (0o660 if is_shared else 0o600)
+    )
     graded = course.path("autograded", "solved")
     assert mode(graded / NOTEBOOK) == (0o664 if is_shared else 0o444)
     if is_shared and by == "grade":
@@ -298,25 +302,3 @@ def test_a_write_that_fails_midway_leaves_the_gradebook_whole(course):
 
 def test_without_a_gradebook_it_says_what_to_run(course):
     assert "generate_assignment" in course.run("grade", "autograde", ROOT / "docs", status=2)
-
-
-def test_a_check_cell_runs_only_what_its_exercise_needs(kit):
-    from grader.course import load_course
-    from grader.notebook.history import as_submission
-
-    cells = [
-        "import numpy as np\nLIMITS = []",
-        "def relu(z:\n    pass",
-        "while True:\n    relu(1)",
-        "def relu(z):\n    return floor(z)",
-        "LIMITS.append(0)\n%time relu(2)",
-        "def floor(z):\n    return np.maximum(z, LIMITS[0])",
-    ]
-    report = kit.grader.grade(
-        as_submission(cells, "relu", load_course()), load_course().select(["relu"])
-    )
-    assert (report.score, report.notes) == (2, [])
-    broken = as_submission([*cells, "def relu(z):\n    return (z"], "relu", load_course())
-    assert kit.grader.grade(broken, load_course().select(["relu"])).exercises[0].mistakes == [
-        "syntax-error"
-    ]

@@ -116,3 +116,19 @@ def test_the_cell_that_carries_the_grader_is_not_shown(course, by):
     course.autograde(by=by)
     assert course.exported() == {"ada": 100, "stripped": 100}
     assert "# activation-kit:" not in str([course.shown("ada"), course.shown("stripped")])
+
+
+@by_both
+def test_doubts_reach_the_instructor_once(course, by):
+    course.hand_in("ada", course.answered(q7=returning("q7", "'bendy', 'a sensible one'")))
+    folder = course.hand_in("ben", course.answered()).parent
+    (folder / "losses.rar").write_bytes(b"Rar!")
+    course.hand_in("cy", course.answered())
+    told = course.autograde(by=by)
+    assert "losses.rar" in told and "q7" in told
+    assert "losses.rar" in course.shown("ben")["cells"][0]["source"]
+    assert course.flagged() == {"ada", "ben"} and course.for_review() == {("ada", "q7")}
+    course.mark_by_hand("ada", "check_q7", 3)
+    (folder / "losses.rar").unlink()
+    course.autograde(by=by)
+    assert course.flagged() == {"ada"} and not course.for_review()

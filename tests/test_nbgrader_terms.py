@@ -1,11 +1,12 @@
 """Which course grades an nbgrader assignment: the released one, a mended one, and lateness."""
 
 import datetime
+import html
 import shutil
 
 import pytest
 from nbgrader_support import NAME, Classroom, by_both, course  # noqa: F401
-from support import cell, linux_only, returning
+from support import LECTURE, cell, linux_only, returning
 
 # ruff: noqa: F811
 pytestmark = [linux_only, pytest.mark.xdist_group("nbgrader")]
@@ -54,7 +55,9 @@ def test_whoever_is_not_yet_regraded_is_named_and_never_above_the_maximum(course
 
 def test_without_a_course_folder_the_check_cells_give_points_and_limits(tmp_path):
     course = released_with(tmp_path, "[points]\nq1 = 2\n[limits]\ncall_seconds = 0.3")
-    shutil.rmtree(course.root / "course", ignore_errors=True)
+    shutil.rmtree(course.root / "course")
+    course.hand_in("ada", course.answered())
+    assert "a course of its own" in course.autograde(status=2)
     with course.editing_source() as source:
         source["metadata"].pop("activation_kit", None)
     course.hand_in("ada", course.answered(relu="def relu(z):\n    while True: pass"))
@@ -88,3 +91,93 @@ def test_the_late_policy_follows_timestamps_extensions_and_manual_marks(course, 
     assert course.exported() == {"early": 100, "minute": 84.6, "week": 80}
     course.configure("c.LateSubmissionPlugin.penalty_method = 'zero'")
     assert "Remove one" in course.autograde("--student", "week", by=by, status=2)
+
+
+OWN = """written = ["q4"]
+leave_out = ["q9.c"]
+[questions.q9]
+title = "Q9 Saturation"
+points = 4
+text = "Mark each True or False."
+statements = [
+  { text = "Tanh's slope never exceeds 1.", truth = true, explanation = "It is 1 - tanh(z)^2." },
+  { text = "Softplus is flat for large z.", truth = false, explanation = "Its slope tends to 1." },
+  { text = "ReLU is bounded above.", truth = false, explanation = "It is z for z > 0." },
+]
+"""
+WORDS = "Each slope is < 1, " + "and many of them are multiplied, " * 20 + "so little arrives."
+
+
+@pytest.fixture(scope="module")
+def own_release(tmp_path_factory):
+    return released_with(tmp_path_factory.mktemp("own"), OWN)
+
+
+@pytest.fixture
+def own(own_release, tmp_path):
+    return own_release.copy(tmp_path / "own")
+
+
+def test_an_instructors_course_grades_with_no_option_and_a_statement_can_be_left_out(own):
+    own.hand_in("ada", own.answered(q9='def q9():\n    return {"a": False, "b": False}'))
+    own.autograde(by="nbgrader")
+    assert own.marks()["ada", "q9"] == 0
+    # This copy has forgotten that (c) was never asked.
+    assert "ada: 100 -> 104 (+4)" in own.mend(OWN.replace("q9.c", "q9.a"))
+    assert "(a) does not count" in own.page("ada")
+    (own.root / "courses").mkdir()
+    (own.root / "course").rename(own.root / "courses" / NAME)
+    shutil.rmtree(own.root / "mended")
+    assert "ada: 104 -> 100 (-4)" in own.autograde()
+
+
+@by_both
+def test_a_course_with_other_exercises_or_other_keys_is_refused(own, by):
+    own.hand_in("ada", own.answered())
+    for text, cause in (("", "lacks: q9."), (f'variant = "spring"\n{OWN}', "variant 'spring'")):
+        if by == "grade":
+            assert cause in own.mend(text, status=2) and not (own.root / "mended").exists()
+        (own.root / "course/course.toml").write_text(text)
+        assert cause in own.autograde(by=by, status=2)
+    assert set(own.marks().values()) <= {None}
+
+
+def test_another_terms_notebook_is_not_graded(course):
+    old = course.answered()
+    old["metadata"]["activation_kit"]["variant"] = "autumn"
+    course.hand_in("ada", old)
+    assert "autumn" in course.autograde(status=1) and course.exported() == {"ada": None}
+
+
+@by_both
+def test_written_answers_wait_for_a_marker_wherever_they_are(own, by):
+    own.hand_in("blank", own.answered())
+    own.hand_in("cell", own.answered(q4_written=WORDS))
+    lost = own.answered(q4_written=WORDS)
+    cell(lost, "q4_written")["metadata"] = {}
+    own.hand_in("lost", lost)
+    folder = own.hand_in("file", own.answered()).parent
+    (folder / "questions.py").write_text(f"def q4_written():\n    return {WORDS!r}")
+    own.autograde(by=by)
+    writers = ("cell", "lost", "file")
+    assert own.for_review() == {(student, "q4_written") for student in writers}
+    for student in writers:
+        assert html.escape(WORDS) in cell(own.shown(student), "q4_written")["source"]
+    own.mark_by_hand("cell", "q4_written", 1.5)
+    assert own.exported() == {"blank": 104, "cell": 105.5, "lost": None, "file": None}
+    model = html.escape(LECTURE.catalogue["q4_written"].model_answer[:40], quote=False)
+    assert model in str(own.shown("lost"))
+    page = own.page("lost")
+    assert "q4_written (not marked yet)" in page and model not in page
+    own.autograde("--student", "cell", by=by)
+    assert ("cell", "q4_written") not in own.for_review()
+    own.hand_in("cell", own.answered(q4_written="Other words."))
+    own.autograde("--student", "cell", by=by)
+    assert ("cell", "q4_written") in own.for_review()
+
+
+def test_without_our_feedback_no_rubric_is_put_in(own):
+    (own.root / "nbgrader_config.py").unlink()
+    own.hand_in("ada", own.answered(q4_written=WORDS))
+    own.autograde()
+    assert "Model answer" not in str(own.shown("ada"))

@@ -1,6 +1,5 @@
 """Writing a release into a folder that may be in use, without replacing anyone's work."""
 
-import contextlib
 import hashlib
 import json
 import re
@@ -8,8 +7,7 @@ import stat
 from pathlib import Path
 
 from grader.errors import KitError
-from grader.storage import make_private
-from grader.storage import GROUP_ONLY, OWNER_ONLY, locked, write_whole
+from grader.storage import GROUP_ONLY, OWNER_ONLY, locked, make_private, write_whole
 from grader.submissions.notebook import grade_id
 
 _MANIFEST = ".release.json"

@@ -19,10 +19,10 @@ from grader.classroom.nbgrader import handing_back
 from grader.classroom.nbgrader.autograde import some_of
 from grader.classroom.nbgrader.course import Assignment, feedback_name, private_mode
 from grader.classroom.nbgrader.gradebook import Gradebook, is_kit_notebook
+from grader.classroom.nbgrader.graded_notebook import FOR_MARKERS
 from grader.classroom.nbgrader.staging import mark
 from grader.classroom.nbgrader.terms import settle
 from grader.errors import KitError, Unreadable
-from grader.storage import GROUP_ONLY, OWNER_ONLY
 
 
 def _our_notebook(gradebook: Any, about: dict[str, str]) -> Any:
@@ -107,6 +107,7 @@ class Feedback(HTMLExporter):
             gradebook = Gradebook(opened.db, notebook)
             gradebook.refresh([student])
             unmarked = gradebook.unmarked_cells(student)
+        nb.cells = [cell for cell in nb.cells if FOR_MARKERS not in cell.metadata.get("tags", ())]
         page, resources = super().from_notebook_node(nb, resources, **options)
         penalty = resources["nbgrader"].get("late_penalty", 0)
         page = handing_back.with_summary(page, self._scored.cells, penalty, unmarked)

@@ -30,8 +30,7 @@ from grader.classroom.nbgrader.gradebook import (
 from grader.classroom.nbgrader.released import Released
 from grader.course import Course
 from grader.errors import GraderFault, KitError, Unreadable
-from grader.storage import FOLDER_MODES, make_private
-from grader.storage import GROUP_ONLY, OWNER_ONLY, locked, write_whole
+from grader.storage import FOLDER_MODES, GROUP_ONLY, OWNER_ONLY, locked, make_private, write_whole
 from grader.text import listing, printable
 
 _LOCK = ".grade.lock"
@@ -122,7 +121,11 @@ class Assignment:
         self.folder_mode = FOLDER_MODES[self.private_mode]
         self.gradebook = Gradebook(db, notebook)
         texts = {c.name: c.source for c in notebook.source_cells if c.name != "kit"}
-        self.released = Released(self.path("release") / f"{notebook.name}.ipynb", texts)
+        # Only our exporter keeps a rubric out of the feedback.
+        exporter = converter.config.GenerateFeedback.get("exporter_class")
+        self._has_our_feedback = exporter == "grader.classroom.preprocessors.Feedback"
+        path = self.path("release") / f"{notebook.name}.ipynb"
+        self.released = Released(path, texts, shows_rubrics=self._has_our_feedback)
 
     def path(self, step: str, student: str = ".") -> Path:
         folder = getattr(self._coursedir, f"{step}_directory")
@@ -225,11 +228,9 @@ class Assignment:
     def forward_feedback(self, student: str) -> bool:
         """For a renamed notebook, where our exporter is not configured to do it: generate_feedback
         copies any page that is beside the autograded notebook. Return whether one was put there."""
-        if (name := self._feedback_name(student)) == self.notebook:
+        if self._has_our_feedback or (name := self._feedback_name(student)) == self.notebook:
             return False
         converter = GenerateFeedback(coursedir=self._coursedir, parent=self._converter.parent)
-        if converter.exporter_class.__module__.startswith("grader."):
-            return False
         notebook = self.path("autograded", student) / self.released.name
         exporter = converter.exporter_class(parent=converter, config=converter.config)
         for step in converter.preprocessors:

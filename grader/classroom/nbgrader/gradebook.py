@@ -1,6 +1,5 @@
 """One notebook's rows in nbgrader's gradebook, written in bulk through nbgrader's own models."""
 
-import math
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -42,8 +41,7 @@ def is_kit_notebook(notebook: Any) -> bool:
 
 def percentage_policy(late: Late) -> LatePolicy:
     def penalty(student: str, score: float, seconds: float) -> float:
-        percent = min(late.most, late.percent_per_day * math.ceil(seconds / 86_400))
-        return round(score * percent / 100, 6)
+        return round(score * late.percent(seconds / 86_400) / 100, 6)
 
     return penalty
 

@@ -9,15 +9,19 @@ from typing import Any, NamedTuple
 from click import unstyle
 
 from grader.classroom.nbgrader.released import Cell, Released, carries_grader, has_flag
-from grader.course import Course
+from grader.course import Course, Exercise
+from grader.course.exercises import WrittenQuestion
+from grader.course.questions import StatementQuestion
 from grader.reports import terminal
 from grader.results import ExerciseResult, Report
 from grader.submissions.notebook import grade_id, without_kit_lines
 from grader.submissions.reader import Submission
 from grader.text import points
 
+FOR_MARKERS = "for-markers"
 _LEFT_OUT = "This exercise was left out after the release, and does not count."
 _MISPLACED = "(No answer was found in this cell. It may be among the student's cells nearby.)"
+_STATEMENT_START = re.compile(r"\n(?=[^\s#)\]}])")
 _PROSE_STYLE = "white-space: pre-wrap; word-break: normal; overflow-wrap: anywhere; font: inherit"
 
 
@@ -50,6 +54,7 @@ def graded_notebook(
     work = _Work(released, submission, results)
     marks = Marks({}, set(), {}, report.flags)
     cells = [dict(cell) for cell in released.cells]
+    rubrics: dict[int, list[Cell]] = {}
     for name, place in released.places.items():
         cell = cells[place]
         if has_flag(cell, "task"):
@@ -57,12 +62,15 @@ def graded_notebook(
         if has_flag(cell, "solution"):
             _fill_in(cell, work.take_answer(place, cell), marks)
         if name in exercises:
-            _score(cell, results.get(exercises[name]), marks)
+            exercise = course.catalogue[exercises[name]]
+            _score(cell, exercise, results.get(exercise.id), marks)
+            if isinstance(exercise, WrittenQuestion) and released.shows_rubrics:
+                rubrics[place] = [_rubric_cell(exercise)]
     shown = [_prose_cell("\n".join(report.notes))] if report.notes else []
     extras = work.remaining()
     shown += extras.get(-1, [])
     for place, cell in enumerate(cells):
-        shown += [cell, *extras.get(place, [])]
+        shown += [cell, *extras.get(place, ()), *rubrics.get(place, ())]
     for number, cell in enumerate(shown):
         cell["id"] = f"cell-{number}"
     return released.frame | {"cells": shown}, marks
@@ -80,7 +88,7 @@ def _fill_in(cell: Cell, answer: str | None, marks: Marks) -> None:
             marks.for_review[name] = _digest(answer)
 
 
-def _score(cell: Cell, result: ExerciseResult | None, marks: Marks) -> None:
+def _score(cell: Cell, exercise: Exercise, result: ExerciseResult | None, marks: Marks) -> None:
     """Give an exercise's cell the course's points and, if it is a check, its feedback."""
     name, worth = grade_id(cell), result.max_score if result else 0.0
     about = cell["metadata"]["nbgrader"]
@@ -95,6 +103,8 @@ def _score(cell: Cell, result: ExerciseResult | None, marks: Marks) -> None:
         return
     lines = terminal.details(result) if result else [_LEFT_OUT]
     lines += [line for flag in flags for line in terminal.wrap(flag, "  Note: ", "        ")]
+    if result and isinstance(exercise, StatementQuestion):
+        lines += [f"  ({letter}) does not count." for letter in sorted(exercise.left_out)]
     if result and worth != about["points"]:
         lines += [f"  Its points were changed from {points(about['points'])} after the release."]
     marks.scores[name] = score = result.score if result else 0.0
@@ -112,11 +122,6 @@ class _Work:
         self, released: Released, submission: Submission, results: dict[str, ExerciseResult]
     ) -> None:
         self._results = results
-        self._answers = {
-            name: result.answer.strip()
-            for name, result in results.items()
-            if result.answer.strip() and result.status != "not_started"
-        }
         self._cells: list[_Written] = []
         self._untouched: set[int] = set()
         for cells in _cells_by_file(submission):
@@ -137,16 +142,10 @@ class _Work:
     def take_answer(self, place: int, released: Cell) -> str | None:
         """What to show as the student's answer, or None if there is surely none."""
         name = grade_id(released)
-        result, answer = self._results.get(name), self._answers.get(name)
+        result = self._results.get(name)
         own = [cell for cell in self._cells if cell.grade_id == name]
-        if result and answer:
-            holders = [cell for cell in own if _holds(cell, answer)] or [
-                cell for cell in self._cells if self._holds_only(cell, name)
-            ]
-            if holders:
-                return self._take(holders[0])
-            is_code = released["cell_type"] == "code"
-            return f"# Graded from {result.location}\n{answer}" if is_code else answer
+        if result and result.answer and result.status != "not_started":
+            return self._take_words(result) if result.is_written else self._take_code(result, own)
         if own:
             return self._take(own[0])
         if not has_flag(released, "grade"):
@@ -163,10 +162,22 @@ class _Work:
         is_lost = place not in self._untouched and result is None
         return _MISPLACED if has_neighbour or is_lost else None
 
-    def _holds_only(self, cell: _Written, name: str) -> bool:
-        if cell.grade_id in self._results or not _holds(cell, self._answers[name]):
-            return False
-        return not any(_holds(cell, text) for key, text in self._answers.items() if key != name)
+    def _take_words(self, result: ExerciseResult) -> str:
+        self._cells = [c for c in self._cells if c.is_code or c.source.strip() not in result.answer]
+        return result.answer
+
+    def _take_code(self, result: ExerciseResult, own: list[_Written]) -> str:
+        """The answer's own cell if it was that one which counted, and else the code that did."""
+        definition = _definition(result)
+        for cell in own:
+            _, found, after = cell.source.rpartition(definition)
+            if found and after.partition("\n")[0].lstrip()[:1] in ("", "#"):
+                return self._take(cell)
+        for cell in self._cells:
+            if cell.source.strip() == definition and cell not in own:
+                self._take(cell)
+                break
+        return f"# Graded from {result.location}\n{result.answer.strip()}"
 
     def _take(self, cell: _Written) -> str:
         self._cells.remove(cell)
@@ -189,9 +200,11 @@ def _cells_by_file(submission: Submission) -> list[list[Cell]]:
     ]
 
 
-def _holds(cell: _Written, answer: str) -> bool:
-    _, found, after = cell.source.rpartition(answer)
-    return bool(found) and after.partition("\n")[0].lstrip()[:1] in ("", "#")
+def _definition(result: ExerciseResult) -> str:
+    """The graded code has the answer's imports and helpers too, which may be in other cells."""
+    statements = _STATEMENT_START.split(result.answer.strip())
+    starts = (f"def {result.id}(", f"{result.id} =")
+    return next((s for s in reversed(statements) if s.startswith(starts)), statements[-1]).strip()
 
 
 def _words(text: str) -> list[str]:
@@ -210,6 +223,12 @@ def _code_cell(source: str) -> Cell:
         "outputs": [],
         "execution_count": None,
     }
+
+
+def _rubric_cell(question: WrittenQuestion) -> Cell:
+    lines = ["For the marker only.", *(f"- {line}" for line in question.rubric), ""]
+    cell = _prose_cell("\n".join([*lines, f"Model answer: {question.model_answer}"]))
+    return cell | {"metadata": {"tags": [FOR_MARKERS]}}
 
 
 def _prose_cell(text: str) -> Cell:

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.course import DEFAULT_LIMITS, Course
+from grader.course import DEFAULT_LIMITS, Course, Exercise
+from grader.course.questions import StatementQuestion
 from grader.errors import KitError
 from grader.submissions.notebook import grade_id
 from grader.text import listing, printable
@@ -31,6 +32,17 @@ def carries_grader(cell: Cell) -> bool:
     return grade_id(cell) == "kit" or str(cell["source"]).startswith("# activation-kit:")
 
 
+def _as_asked(exercise: Exercise, original: Exercise | None) -> Exercise:
+    """A statement that students never saw cannot be put back."""
+    if not isinstance(exercise, StatementQuestion) or not isinstance(original, StatementQuestion):
+        return exercise
+    unseen = exercise.statements.keys() - set(original.parts)
+    asked = replace(exercise, left_out=exercise.left_out | unseen)
+    if exercise.parts and not asked.parts:
+        raise KitError(f"The course sets no statement of {exercise.id} that students were given.")
+    return asked
+
+
 class Scored(NamedTuple):
     """The cell that holds an exercise's marks."""
 
@@ -41,11 +53,12 @@ class Scored(NamedTuple):
 
 
 class Released:
-    def __init__(self, path: Path, full_texts: dict[str, str]) -> None:
+    def __init__(self, path: Path, full_texts: dict[str, str], shows_rubrics: bool) -> None:
         """`full_texts`, by grade id, still have the hidden tests and mark schemes."""
         if not path.is_file():
             raise KitError(f"{path} does not exist. Run `nbgrader generate_assignment` first.")
-        self.name, self.full_texts = path.name, full_texts
+        self.name, self.full_texts, self.shows_rubrics = path.name, full_texts, shows_rubrics
+        self._stem = path.stem
         notebook = json.loads(path.read_bytes())
         cells = (cell | {"source": "".join(cell["source"])} for cell in notebook.pop("cells"))
         self.frame: dict[str, Any] = notebook
@@ -92,14 +105,14 @@ class Released:
         return self.checks | {
             name: Scored(name, points, course.points.get(name))
             for name, points in self._manual.items()
-            if getattr(course.catalogue.get(name), "is_written", False)
+            if name in course.catalogue and course.catalogue[name].is_written
         }
 
     def as_set(self, course: Course) -> Course:
         """`course` with the exercises, points and time limits that the notebook states."""
         self._require_keys(course, self.checks)
         points = {name: scored.points for name, scored in self.scored(course).items()}
-        return replace(course, points=points, **self._limits)
+        return replace(course, name=self._stem, points=points, **self._limits)
 
     def under(self, course: Course, original: Course) -> Course:
         """`course` for this notebook, which was released with `original`."""
@@ -112,7 +125,11 @@ class Released:
         }
         if not points:
             raise KitError(f"The course leaves out every exercise of {self.name}.")
-        return replace(course, points=points)
+        catalogue = {
+            name: _as_asked(exercise, original.catalogue.get(name))
+            for name, exercise in course.catalogue.items()
+        }
+        return replace(course, name=self._stem, points=points, catalogue=catalogue)
 
     def _require_keys(self, course: Course, exercises: dict[str, Scored]) -> None:
         which = f"the course in {course.path}" if course.path else "the built-in course"
@@ -122,7 +139,7 @@ class Released:
                 f"{self.name} has exercises that {which} lacks:"
                 f" {printable(listing(lacking))}. {advice}"
             )
-        variants = [self._about.get("variant") or "", getattr(course, "variant", "") or ""]
+        variants = [self._about.get("variant") or "", course.variant]
         if variants[0] != variants[1]:
             ours, theirs = (f"variant '{printable(v)}'" if v else "no variant" for v in variants)
             raise KitError(

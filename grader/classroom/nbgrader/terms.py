@@ -44,6 +44,10 @@ def settle(assignment: Assignment, given: Course | None = None, seed: int | None
         notes.append(f"The course is kept in {folder}, for later runs. Delete that to go back.")
     elif mended:
         notes.append(f"Graded with the mended course in {folder}.")
+    if given and original and given.subject != original.subject:
+        notes.append("Its questions, solutions or checks are not those that were released.")
+    if given and gradebook.terms.get("late") and not given.late:
+        notes.append("It has no [late], so the penalties are lifted.")
     if chosen and (unset := [name for name in chosen.points if name not in course.points]):
         notes.append(f"Not in the released notebook, and so not graded: {listing(unset)}.")
     if course.late and not gradebook.duedate:
