@@ -163,7 +163,11 @@ class _Work:
         return _MISPLACED if has_neighbour or is_lost else None
 
     def _take_words(self, result: ExerciseResult) -> str:
-        self._cells = [c for c in self._cells if c.is_code or c.source.strip() not in result.answer]
+        self._cells = [
+            cell
+            for cell in self._cells
+            if cell.grade_id not in ("", result.id) or cell.source.strip() not in result.answer
+        ]
         return result.answer
 
     def _take_code(self, result: ExerciseResult, own: list[_Written]) -> str:
