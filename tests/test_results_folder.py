@@ -125,6 +125,7 @@ def test_edits_and_stale_files_are_set_aside(graded):
     edit(out / "grades.csv", "110.0", "typed in the table")
     edit(out / "students/a.html", "Full marks.", "typed in the page")
     shutil.rmtree(graded / "in/b")
+    decide(graded, "b,total,1")
     said = grade_class(graded).stdout
     assert said.count("edited by hand") == 2 and "b: 108 -> no submission" in said
     (aside,) = (out / "earlier").iterdir()

@@ -78,8 +78,9 @@ def test_moodle(tmp_path):
     assert "multiplies by &lt;1." in page and "Student C" not in page
     assert "Student D (14)" in (term.out / "index.html").read_text("utf-8")
 
-    term.decide(APPEAL, *WRITTEN, (12, "extension", 1, "Ill"))
-    assert "(3 unchanged)" in term.grade_and_upload()
+    term.decide(APPEAL, *WRITTEN, (12, "extension", 1, "Ill"), (14, "extension", 7, ""))
+    said = term.grade_and_upload()
+    assert "(3 unchanged)" in said and "line 6, does not count: 14 has no submission" in said
     assert moodle.grades == {11: 101.5, 12: 80.4, 13: 99}
     assert "fair enough" in moodle.comments[11] and "Why are they small?" in moodle.comments[12]
 

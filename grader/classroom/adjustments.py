@@ -48,12 +48,17 @@ def covered_by(course: Course) -> dict[str, list[str]]:
     return {name: [name] for name in course.points} | sections | {TOTAL: list(course.points)}
 
 
-def read_adjustments(path: Path, students: Sequence[Student], course: Course) -> Adjustments:
-    """Every row is understood, or the error names those that are not."""
+def read_adjustments(
+    path: Path, students: Sequence[Student], course: Course, enrolled: Sequence[str] = ()
+) -> Adjustments:
+    """Every row is understood, or the error names those that are not.
+
+    A row may wait for the submission of one of the `enrolled`, as an extension does.
+    """
     if not path.exists():
         return Adjustments({}, [])
     try:
-        reader, complaints = _Reader(students, course), []
+        reader, complaints = _Reader(students, course, enrolled), []
         header, rows = _table(path.read_bytes())
         for row in rows:
             try:
@@ -96,13 +101,16 @@ def _table(content: bytes) -> tuple[list[str], list[Row]]:
 
 
 class _Reader:
-    def __init__(self, students: Sequence[Student], course: Course) -> None:
+    def __init__(
+        self, students: Sequence[Student], course: Course, enrolled: Sequence[str]
+    ) -> None:
         self.decisions: defaultdict[str, list[Decision]] = defaultdict(list)
         self.notes: list[str] = []
         self._students = {student.id: student for student in students}
         self._by_spelling = defaultdict(list)
-        for student in students:
-            self._by_spelling[_spelling(student.id)].append(student.id)
+        self._ids = dict.fromkeys([*self._students, *enrolled])
+        for id in self._ids:
+            self._by_spelling[_spelling(id)].append(id)
         self._most = {
             item: round(sum(course.points[name] for name in names), 6)
             for item, names in covered_by(course).items()
@@ -127,8 +135,12 @@ class _Reader:
         item = self._items[item.lower()]
         if not item and value:
             raise KitError(f"the value {printable(value)} has no item.")
-        if item and item not in self._most:
-            self.notes.append(f"{FILE}, line {row.line}, does not count: {item} is left out.")
+        is_left_out = item and item not in self._most
+        if is_left_out or student not in self._students:
+            why = (
+                f"{item} is left out" if is_left_out else f"{printable(student)} has no submission"
+            )
+            self.notes.append(f"{FILE}, line {row.line}, does not count: {why}.")
             return
         decision = Decision(item, self._value(item, value) if item else 0.0, comment)
         line, first = self._decided.setdefault((student, item), (row.line, decision.value))
@@ -138,7 +150,7 @@ class _Reader:
             self.decisions[student].append(decision)
 
     def _student(self, cell: str) -> str:
-        matches = [cell] if cell in self._students else self._by_spelling.get(_spelling(cell), [])
+        matches = [cell] if cell in self._ids else self._by_spelling.get(_spelling(cell), [])
         if len(matches) == 1:
             return matches[0]
         if not cell:

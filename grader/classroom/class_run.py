@@ -1,6 +1,7 @@
 """One run of `grade class`, from a download to a results folder in which everything is current."""
 
 import io
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -55,7 +56,11 @@ def grade_class(
     with store.held():
         last = store.last_run()
         students, absent, roll = _roll_call(roster.students, book, last, notes)
-        decided = adjustments.read_adjustments(output / adjustments.FILE, students, course)
+        expected = (id for label in absent for id in re.findall(r"\(([^()]+)\)$", label))
+        enrolled = sorted({*last.enrolled, *last.marks, *expected, *(s.id for s in students)})
+        decided = adjustments.read_adjustments(
+            output / adjustments.FILE, students, course, enrolled
+        )
         notes += decided.notes + _unused_lateness(decided, course)
         seed = store.remember(request.seed, course, home, layout=layout, canvas_names=names)
         if not (output / adjustments.FILE).exists():
@@ -78,7 +83,7 @@ def grade_class(
             notes + [note for each in results for note in each.file_notes],
         )
         marks = {r.student.id: (str(r.mark.status), r.mark.so_far) for r in results}
-        run = LastRun(last.checksums, marks, roll, last.filled)
+        run = LastRun(last.checksums, marks, roll, last.filled, enrolled)
         return findings, _publish(findings, course, store, book, run)
 
 

@@ -34,6 +34,8 @@ class LastRun:
     roll: dict[str, dict[str, Any]] = field(default_factory=dict)
     # The digests of the gradebooks that have been filled.
     filled: list[str] = field(default_factory=list)
+    # Every id that a download or a gradebook has had.
+    enrolled: list[str] = field(default_factory=list)
 
 
 def checksum(content: bytes) -> str:

@@ -199,9 +199,10 @@ def _page(
 
 
 def _comment(results: list[ExerciseResult], mark: FinalMark) -> str:
-    """It holds no points, since a comment that is in Moodle is not replaced after a regrade."""
+    """It has to stay true, since a comment that is in Moodle is not replaced after a regrade."""
     lost = [e.id for e in results if e.status not in ("passed", "pending")]
-    lines = [f"Look again at {listing(lost)}." if lost else "Every automatic check passed."]
+    found = f"these needed work: {listing(lost)}" if lost else "every automatic check passed"
+    lines = [f"At the time of this comment, {found}. The feedback file has the details."]
     said = (": ".join(filter(None, (s.about, s.comment))) for s in mark.steps if s.comment)
     return "\n".join([*(lines if results else []), *said])
 
