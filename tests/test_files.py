@@ -1,8 +1,12 @@
 """Submissions as people really save, name and zip them."""
 
 import copy
+import gzip
+import io
 import json
 import shutil
+import tarfile
+import textwrap
 import zipfile
 
 import pytest
@@ -22,6 +26,8 @@ from support import (
     zipped,
 )
 
+from grader.authoring.notebook import notebook_text
+from grader.course import parse_course
 from grader.errors import Unreadable
 from grader.submissions import files
 
@@ -285,3 +291,137 @@ def test_links_out_of_the_submission_are_not_followed(kit):
     report = kit.grade(folder)
     assert report.score == 91
     assert "losses.py is a link, and was not followed." in report.notes
+
+
+def test_a_file_with_a_second_suffix_is_read(kit):
+    folder = kit.solved()
+    (folder / "losses.py").rename(folder / "losses.py.txt")
+    assert kit.grade(folder).score == 100
+    for name in ("work.ipynb.json", "work.py"):
+        assert kit.grade(save(kit.folder / name, notebook())).score == 100
+
+
+@pytest.mark.parametrize("suffix", ["tar", "tar.gz", "tar.xz"])
+def test_a_tar_archive_beside_the_stubs_is_read(kit, suffix):
+    folder = shutil.copytree(ROOT / "exercises", kit.folder / "handed in")
+    with tarfile.open(folder / f"work.{suffix}", f"w:{suffix[4:]}") as archive:
+        archive.add(kit.solved(), ".")
+    assert kit.grade(folder).score == 100
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("work.rar", b"Rar!"),
+        ("answers.docx", b"PK"),
+        ("losses.py.bak", b""),
+        ("mine.txt", b"def relu(z): return z"),
+        ("mine", "def relu(z): return z".encode("utf-16-le")),
+        ("more.zip", b"cut short"),
+        ("mine.py", b"{\\rtf1 def relu(z):"),
+    ],
+)
+def test_a_file_that_may_hold_work_and_was_not_read_is_flagged(kit, name, content):
+    folder = kit.solved()
+    (folder / name).write_bytes(content)
+    for other in ("README.md", "timestamp.txt", "plot.png", "data.csv"):
+        (folder / other).write_text("nothing")
+    report = kit.grade(folder)
+    assert report.score == 100
+    assert report.flags == report.notes
+    assert [flag.split()[0] for flag in report.flags] == [name]
+
+
+def test_a_file_elsewhere_hides_no_library(kit):
+    folder = kit.solved(
+        sigmoid="from scipy.special import expit\n" + returning("sigmoid", "expit(z)")
+    )
+    (folder / "notes").mkdir()
+    (folder / "notes/scipy.py").write_text("x = 1")
+    assert kit.grade(folder).score == 100
+
+
+def test_a_notebook_as_marimo_saves_it(kit):
+    text = 'import marimo\n\napp = marimo.App(width="full")\n\nwith app.setup:\n    import math\n'
+    cells = ["".join(each["source"]) for each in notebook()["cells"] if each["cell_type"] == "code"]
+    for number, source in enumerate(cells[::-1]):
+        if source.startswith("def ") and number % 2:
+            text += f"\n\n@app.function\n{source}\n"
+        else:
+            body = textwrap.indent(source, "    ")
+            text += f"\n\n@app.cell\ndef _(\n    np,\n):\n{body}\n    return (\n        x,\n    )\n"
+    path = kit.folder / "activation_kit.py"
+    path.write_text(f'{text}\n\nif __name__ == "__main__":\n    app.run()\n', "utf-8")
+    report = kit.grade(path)
+    assert report.score == 100
+    assert not any("Skipped" in note for note in report.notes)
+
+
+@pytest.mark.parametrize(
+    "mark", [".venv/x", "env/pyvenv.cfg", "ml/conda-meta/history", "pyvenv.cfg"]
+)
+def test_limits_count_only_what_is_read(kit, monkeypatch, mark):
+    monkeypatch.setattr(files, "MAX_BYTES", 200_000)
+    images = io.BytesIO()
+    with zipfile.ZipFile(images, "w") as archive:
+        for number in range(files.MAX_FILES + 1000):
+            archive.writestr(f"{number}.png", b"")
+    library = mark.rpartition("/")[0].removesuffix("/conda-meta") + "/lib/python3/big.py"
+    extra = {mark: "", library.lstrip("/"): " " * 300_000, "data.zip": images.getvalue()}
+    path = zipped(kit.folder / "work.zip", kit.solved(), **extra)
+    shutil.unpack_archive(path, kit.folder / "unpacked")
+    for handed_in in (path, kit.folder / "unpacked"):
+        report = kit.grade(handed_in)
+        assert (report.score, report.notes) == (100, [])
+
+
+def test_an_archive_that_unpacks_too_far_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 2**20)
+    (tmp_path / "work.tar.gz").write_bytes(gzip.compress(bytes(2**22)))
+    path = zipped(tmp_path / "work.zip", ROOT / "exercises", **{"inner.zip": bytes(2**22)})
+    for bomb in (path, tmp_path / "work.tar.gz"):
+        with pytest.raises(Unreadable, match="too large to open"):
+            read(bomb)
+
+
+def test_data_that_is_too_large_is_named(kit):
+    folder = kit.solved(linear="np.load('weights.npy')")
+    (folder / "weights.npy").write_bytes(bytes(9 * 2**20))
+    assert "weights.npy was not read" in read(folder).flags[0]
+
+
+def test_the_cell_that_carries_the_kit_is_neither_run_nor_counted(kit):
+    data = notebook()
+    carried = (
+        "# activation-kit: run this\nnp = None\n" + "x = 'abcdefghijklmnopqrstuvwxyz'\n" * 40_000
+    )
+    data["cells"][2:2] = [code_cell(carried), code_cell("check()\npractice('q1')\nsubmit()")]
+    report = kit.grade(save(kit.folder / NOTEBOOK, data))
+    assert (report.score, report.notes) == (100, [])
+    data["cells"][2]["source"] += returning("relu", "z")
+    assert "cell 3 holds an answer" in read(save(kit.folder / NOTEBOOK, data)).flags[0]
+
+
+def test_a_notebook_of_another_variant_is_not_graded(tmp_path):
+    path = save(tmp_path / NOTEBOOK, notebook())
+    with pytest.raises(Unreadable, match="spring"):
+        read(path, parse_course('variant = "spring"'))
+
+
+@pytest.mark.parametrize("change", ["none", "metadata lost", "in a new cell", "cell deleted"])
+def test_a_written_answer_is_found(tmp_path, change):
+    course = parse_course('written = ["q4", "q5"]')
+    data = json.loads(notebook_text(course, solved=False))
+    answer, words = cell(data, "q4_written"), "## Why\nThe slopes multiply."
+    if change == "in a new cell":
+        new = {"cell_type": "markdown", "metadata": {}, "source": words}
+        data["cells"].insert(data["cells"].index(answer) + 1, new)
+    elif change == "cell deleted":
+        data["cells"].remove(answer)
+    else:
+        answer["source"] = words
+    for each in data["cells"] if change == "metadata lost" else ():
+        each["metadata"] = {}
+    submission = read(save(tmp_path / NOTEBOOK, data), course)
+    assert submission.written == ({} if change == "cell deleted" else {"q4_written": words})
+    assert len(submission.flags) == (change in ("metadata lost", "in a new cell"))

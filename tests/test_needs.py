@@ -1,6 +1,7 @@
 """An answer runs what it needs, with names as at its check cell. Other code changes nothing."""
 
 import json
+import random
 import textwrap
 
 import pytest
@@ -18,6 +19,8 @@ from support import (
 
 from grader.errors import Unreadable
 from grader.notebook.history import as_submission
+from grader.sandbox.program import Call
+from grader.sandbox.session import Calls
 from grader.submissions.reader import from_source
 
 # If any of these ran, the submission would not be graded.
@@ -87,6 +90,7 @@ NEEDED = {
         RATE = 7
         """,
     "decorator": "R = []\ndef note(f):\n    R.append(f)\n@note\ndef one(): pass\nw = len(R)",
+    "passed on": "w = np.zeros(())\ndef up(v):\n    v += 1\ndef do(f):\n    f(w)\ndo(up)",
     "branch": "w = 1\nif False:\n    w = 2",
     "fallback import": "try:\n    from no_such import w\nexcept ImportError:\n    w = 1",
     "failed rebinding": "w = 1\nw = 1 / 0",
@@ -105,6 +109,8 @@ NOT_NEEDED = {
     "replaced": f"w = {SLOW}\nw = 1",
     "reader": f"w = np.ones(())\nwhile True:\n    print(w.sum(), np.exp(w), {SLOW})",
     "caller": f"w = np.ones(())\ndef show(v):\n    print(v + w, {SLOW})\nshow(w)",
+    "guard": f"w = np.ones(())\ndef fit(v):\n    v += np.clip(w, 0, 1), {SLOW}\nfit(np.ones(1))",
+    "seed as a name": f"seed = 1\nprint(seed, {SLOW})\nw = np.ones(())",
     "same line": "other = 1 / 0; w = 1",
     "attribute's name": f"e = {SLOW}\nw = np.log(np.e)",
     "other file": f"np.save('log.npy', {SLOW})\nnp.save('w.npy', 1)\nw = np.load('w.npy')",
@@ -250,3 +256,44 @@ def test_a_check_shows_the_latest_run_of_a_cell(kit):
         "not_started",
         "error",
     ]
+
+
+STEPS = [
+    "{a} = np.full(2, {n}.0)",
+    "{a} = {b} + {c}",
+    "{a} += {b}",
+    "{a}[0] = {b}[1] + {n}",
+    "{a}, {b} = {b} + 1, {a} + 2",
+    "{a} = {b}.copy(); {c} = {a} * 2",
+    "for i in range({n}):\n    g = {b} * i\n    {a} -= g",
+    "for v in [{a}, {b}]:\n    v += 1",
+    "if {b}[0] > {n}:\n    {a} = {c} - 1",
+    "try:\n    {a} = {b} + 1\nexcept ValueError:\n    {c} = 0",
+    "{a} = np.array([x + {b}[0] for x in {c}])",
+    "def f():\n    return {a} + {n}",
+    "def f():\n    global {a}\n    {a} = {b} + {n}\n    return {c} + 0",
+    "def f():\n    up({a})\n    return {b} + 0",
+    "{a} = f()",
+    "f()",
+    "up({a})",
+    "print({a}.sum())",
+    "{a} = {b}",
+    "{a} = {b}[::-1]",
+]
+
+
+@pytest.mark.parametrize("seed", [*range(30), 363, 668, 794])
+def test_answers_get_the_values_that_python_would_give(kit, seed):
+    draw, names = random.Random(seed), ["linear", "relu", "tanh", "sigmoid"]
+    lines = ["import numpy as np", *(f"{name} = np.ones(2)" for name in "pqrst")]
+    lines += ["def up(v):\n    v += 1", "def f():\n    return p + 0"]
+    for _ in range(14):
+        a, b, c = draw.sample("pqrst", 3)
+        lines.append(draw.choice(STEPS).format(a=a, b=b, c=c, n=draw.randrange(1, 5)))
+    lines += [f"def {name}():\n    return {v}" for name, v in zip(names, "pqrs", strict=True)]
+    source, python = "\n".join(lines), {}
+    exec(source, python)
+    with kit.grader.open(from_source("s", {"a.py": source}, LECTURE)) as session:
+        for name in names:
+            (reply,) = session.call(name, Calls([Call()]))
+            assert list(reply.value) == list(python[name]()), (name, source)

@@ -122,7 +122,7 @@ class _Contest:
         is_alone = len(numbers) == 1
         slow = [n for n in numbers if self._is_wanted(n) and not self._try_both_ways(n, is_alone)]
         for number in slow:
-            if not self._tried or (self._candidates[number].main_in and self._is_wanted(number)):
+            if not self._tried or (self._candidates[number].may_wait and not self._is_solved()):
                 self._try_both_ways(number, is_patient=True)
         best = max(self._tried, key=self._worth)
         for number, candidate in enumerate(self._candidates):
@@ -132,8 +132,11 @@ class _Contest:
                 self._record.shortfall[source] += shortfall
         return best
 
+    def _is_solved(self) -> bool:
+        return any(self._worth(each) == 1 for each in self._tried)
+
     def _is_wanted(self, number: int) -> bool:
-        if all(self._worth(each) < 1 for each in self._tried):
+        if not self._is_solved():
             return True
         # Where files disagree on a keyed question, each one's code shows which is the later.
         return bool(self._candidates[number].main_in) and any(

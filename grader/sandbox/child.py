@@ -108,7 +108,8 @@ class Child:
         self._finish(ready=is_ready, skipped=loader.skipped[:_MOST_SKIPPED])
 
     def _finish(self, writer: Writer | None = None, **header: Any) -> None:
-        libraries, self._loader.libraries = sorted(self._loader.libraries)[:100], set()
+        importer = self._loader.importer
+        libraries, importer.libraries = sorted(importer.libraries)[:100], set()
         self._tell(writer, done=True, output=self._output.take(), libraries=libraries, **header)
 
     def _call(self, name: str, pickled_calls: list[bytes], lent: tuple[str, ...]) -> None:

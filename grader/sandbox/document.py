@@ -1,4 +1,4 @@
-"""A file, notebook or kernel history as statements, and which of them a name needs."""
+"""A file, notebook or kernel history as statements, and which of them write each name."""
 
 import ast
 import builtins
@@ -16,33 +16,16 @@ from grader.sandbox.program import Kind, Source
 from grader.sandbox.statements import Import, Statement, statements
 
 # The built-in names that a library's star import is known to replace.
-_SHADOWED = {"abs", "all", "any", "divmod", "max", "min", "pow", "round", "sum"}
-_BUILTINS = vars(builtins).keys() - _SHADOWED
-_LOOKS_UP_NAMES = frozenset(["globals", "eval", "vars"])
+SHADOWED = {"abs", "all", "any", "divmod", "max", "min", "pow", "round", "sum"}
+_BUILTINS = vars(builtins).keys() - SHADOWED
 _MAKES_FUNCTION = {"vectorize", "frompyfunc", "partial", "lambdify", "grad", "elementwise_grad"}
-_POSITION = attrgetter("index")
-_NOTHING: frozenset[str] = frozenset()
+POSITION = attrgetter("index")
 
 
 class Definition(NamedTuple):
     statement: Statement
     name: str
     kind: Kind
-
-
-class View(NamedTuple):
-    """The moment whose meanings the names have: just before the statement at `position`."""
-
-    position: int
-    # Whether a library's star import also changes the names of functions above it.
-    is_literal: bool = False
-
-
-class Needs(NamedTuple):
-    statements: list[Statement]
-    names: set[str]
-    # The names to take from each star import, and whether each replaces a value that is there.
-    starred: dict[Statement, dict[str, bool]]
 
 
 class Document:
@@ -53,12 +36,11 @@ class Document:
         exercises: Mapping[str, str],
         own_modules: "Callable[[Document, Import], list[Document] | None]",
     ) -> None:
-        """`exercises` gives each id by its lower case, and `own_modules` None for a library."""
+        """`exercises` gives each id, also by its lower case. `own_modules` is None of a library."""
         self.number, self.source = number, source
         self._exercises, self._own_modules = exercises, own_modules
         self.has_cells = source.kind in ("notebook", "history")
         self.statements = list(statements(source.chunks, is_main=self.has_cells))
-        self.end = View(len(self.statements))
         self.binders: dict[str, list[Statement]] = defaultdict(list)
         for index, statement in enumerate(self.statements):
             statement.index = index
@@ -102,12 +84,20 @@ class Document:
             if statement.star:
                 names = [n for n in self._exercises.values() if self.star_gives(statement, n)]
             for name in names:
-                exercise = self._exercises.get(name.lower())
+                exercise = self._exercises.get(name) or self._exercises.get(name.lower())
                 kind = exercise and _kind(statement, name, self)
                 is_function = statement.is_definition and not statement.text.startswith("class")
                 if exercise and kind and (name == exercise or is_function):
                     found[exercise].append(Definition(statement, name, kind))
         return found
+
+    def answers_in(self, statement: Statement) -> Iterator[tuple[str, str]]:
+        """The names that it binds to an exercise's function, each with that exercise."""
+        for name in statement.binds:
+            exercise = self._exercises.get(name) or self._exercises.get(name.lower(), "")
+            for each in self.definitions.get(exercise, ()):
+                if each.statement is statement and each.kind != "value":
+                    yield name, exercise
 
     @cached_property
     def _alterers(self) -> dict[str, dict[Statement, bool]]:
@@ -130,9 +120,9 @@ class Document:
             writers += binders
             return writers
         holds_data = is_module = False
-        for each in sorted({*binders, *alterers, *self._open_ended}, key=_POSITION):
+        for each in sorted({*binders, *alterers, *self._open_ended}, key=POSITION):
             if name in each.binds:
-                holds_data = _gives_data(each) and name not in self._exercises
+                holds_data = gives_data(each) and name not in self._exercises
                 is_module = each.is_import and not each.imports[0].attribute
             elif each.star and self.is_own(each.star):
                 if name in _BUILTINS and not self.star_gives(each, name):
@@ -161,119 +151,8 @@ class Document:
             return True
         return not writer.is_import and bool(re.search(rf"\b{name}\(", user.text))
 
-    def needs(
-        self,
-        name: str,
-        view: View,
-        answer: Statement | None = None,
-        given: Collection[str] = _NOTHING,
-    ) -> Needs:
-        """What must run to give the name its value. The names in `given` need nothing.
 
-        With `answer`, that statement's binding of the name is the one meant.
-        """
-        return _Search(self, view, given, name, answer).run()
-
-
-class _Search:
-    def __init__(
-        self,
-        document: Document,
-        view: View,
-        given: Collection[str],
-        name: str,
-        answer: Statement | None,
-    ) -> None:
-        self._document, self._view, self._given = document, view, given
-        self._name, self._answer = name, answer
-        self._found: set[Statement] = set()
-        self._followed: set[tuple[str, Statement]] = set()
-        self._names: set[str] = set()
-        self._starred: dict[Statement, dict[str, bool]] = {}
-        self._pending: list[tuple[str, int, Statement | None]] = [(name, view.position, None)]
-        # A function reads its names whenever it is called: at the view, or by a needed statement.
-        self._functions: list[Statement] = []
-        self._callers: list[Statement] = []
-
-    def run(self) -> Needs:
-        while self._pending:
-            name, at, user = self._pending.pop()
-            self._names.add(name)
-            if name not in self._given:
-                self._follow(name, at, user)
-        return Needs(sorted(self._found, key=_POSITION), self._names, self._starred)
-
-    def _follow(self, name: str, at: int, user: Statement | None) -> None:
-        """Take the writers before `at`, back to one that replaces the value."""
-        document, is_bound = self._document, False
-        writers = document.writers_of(name)
-        count = bisect_left(writers, at, key=_POSITION)
-        for writer in self._meant(name, writers, count, user):
-            if star := writer.star:
-                is_late = user is not None and writer.index > user.index
-                is_library = not document.is_own(star)
-                replaces = self._view.is_literal or not (is_late and is_library)
-                if not replaces and (name in _SHADOWED or document.provides(name)):
-                    continue
-                self._starred.setdefault(writer, {})[name] = replaces
-            if (name, writer) in self._followed:
-                return
-            self._followed.add((name, writer))
-            self._take(writer)
-            if name in writer.replaces or (writer is self._answer is not None and writer.star):
-                return
-            is_bound |= name in writer.binds
-        # Cells get reordered, and a helper may be defined only further down.
-        is_too_early = at < self._view.position and user is not None and name not in user.reads
-        if not (is_bound or is_too_early or name[0] == "<" or hasattr(builtins, name)):
-            later = (each for each in writers[count:] if each is not user)
-            for writer in later:
-                if name in writer.binds and not (count and _gives_data(writer)):
-                    self._pending.append((name, writer.index + 1, None))
-                    return
-                if writer.star and document.star_gives(writer, name):
-                    self._starred.setdefault(writer, {}).setdefault(name, False)
-                    self._take(writer)
-                    return
-
-    def _meant(
-        self, name: str, writers: list[Statement], count: int, user: Statement | None
-    ) -> Iterator[Statement]:
-        answer = self._answer if name == self._name else None
-        for writer in map(writers.__getitem__, range(count - 1, -1, -1)):
-            if answer and writer.index > answer.index and (name in writer.binds or writer.star):
-                continue
-            if writer is answer or not self._document.is_passed_over(name, writer, user):
-                yield writer
-
-    def _take(self, statement: Statement) -> None:
-        if statement in self._found:
-            return
-        self._found.add(statement)
-        self._pending += [(name, statement.index, statement) for name in statement.reads]
-        if statement.reads_later:
-            self._functions.append(statement)
-            self._call(statement, self._view.position)
-            for caller in self._callers:
-                self._call(statement, caller.index)
-        if statement.reads:
-            self._callers.append(statement)
-            for function in self._functions:
-                self._call(function, statement.index)
-        if not _LOOKS_UP_NAMES.isdisjoint(statement.reads | statement.reads_later):
-            # It may ask for any function, or any name that it spells out.
-            words = set(re.findall(r"\w+", statement.text))
-            at = self._view.position if statement.is_definition else statement.index
-            for name, binders in self._document.binders.items():
-                if name in words or binders[-1].is_definition or name in self._document.definitions:
-                    self._pending.append((name, at, statement))
-
-    def _call(self, function: Statement, at: int) -> None:
-        if at > function.index or at == self._view.position:
-            self._pending += [(name, at, function) for name in function.reads_later]
-
-
-def _gives_data(statement: Statement) -> bool:
+def gives_data(statement: Statement) -> bool:
     if statement.is_definition or statement.imports:
         return False
     return not isinstance(getattr(statement.node, "value", None), ast.Constant)

@@ -4,6 +4,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,8 @@ class Effects(NamedTuple):
     sure: set[str]
     # Names that change if they hold data, and not a function or a module.
     possible: set[str]
-    passed: set[str]
+    # The names that are passed to each function or object that is called.
+    passed: dict[str, set[str]]
     alters_arguments: bool
     # The names that each name may share an object with.
     shares: dict[str, set[str]]
@@ -54,17 +56,18 @@ def alterations(
 
     `is_opaque` tells the imports of functions that are the student's, and so may alter anything.
     """
-    known: dict[Statement, Effects] = {}
-
-    def effects(statement: Statement) -> Effects:
-        return known.get(statement) or known.setdefault(statement, _effects(statement))
-
+    effects = cache(_effects)
     active = [each for each in statements if each.reads]
     shares: dict[str, set[str]] = defaultdict(set)
     for statement in active:
         if not statement.is_definition:
             for name, others in effects(statement).shares.items():
                 shares[name] |= others if name in statement.binds else set()
+    holders: dict[str, set[str]] = defaultdict(set)
+    for name, others in shares.items():
+        for other in others:
+            if not all(each.is_definition or each.imports for each in binders.get(other, ())):
+                holders[other].add(name)
 
     def called_through(name: str) -> Iterable[str]:
         bodies = (
@@ -72,17 +75,25 @@ def alterations(
         )
         return shares[name].union(*bodies)
 
+    @cache
+    def reached(name: str) -> list[Statement]:
+        return [each for n in _closure([name], called_through) for each in binders.get(n, ())]
+
+    @cache
+    def alters_arguments(name: str) -> bool:
+        found = reached(name)
+        return any(effects(s).alters_arguments if s.is_definition else is_opaque(s) for s in found)
+
     for statement in active:
-        reached = [
-            s for name in _closure(statement.reads, called_through) for s in binders.get(name, ())
-        ]
-        called = [effects(each) for each in reached if each.is_definition]
-        run = called if statement.is_definition else [effects(statement), *called]
+        called = {each for name in statement.reads for each in reached(name) if each.is_definition}
+        run = [*map(effects, called), *([] if statement.is_definition else [effects(statement)])]
         sure = {name for each in run for name in each.sure}
         possible = sure.union(*(each.possible for each in run))
-        if any(each.alters_arguments for each in run) or any(map(is_opaque, reached)):
-            possible.update(*(each.passed for each in run))
-        for name in _closure(possible, shares.__getitem__):
+        for callee, names in (item for each in run for item in each.passed.items()):
+            # A function that is itself an argument may be any of those in reach.
+            if any(map(alters_arguments, [callee] if callee else statement.reads)):
+                possible |= names
+        for name in _closure(_closure(possible, shares.__getitem__), holders.__getitem__):
             yield statement, name, name in sure
 
 
@@ -98,7 +109,7 @@ def _closure(names: Iterable[str], following: Callable[[str], Iterable[str]]) ->
 def _effects(statement: Statement) -> Effects:
     sure: set[str] = set()
     possible: set[str] = set()
-    passed: set[str] = set()
+    passed: dict[str, set[str]] = defaultdict(set)
     declared: set[str] = set()
     parameters: set[str] = set()
     shares: dict[str, set[str]] = defaultdict(set)
@@ -120,7 +131,8 @@ def _effects(statement: Statement) -> Effects:
                     shares[name] |= _roots(value)
             case ast.Call():
                 arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
-                passed.update(_roots(node.func), *map(_roots, arguments))
+                for callee in _roots(node.func):
+                    passed[callee].update([callee], *map(_roots, arguments))
                 possible.update(*(_roots(k.value) for k in node.keywords if k.arg == "out"))
                 verb = _verb(node)
                 if verb in _ALTERING and arguments:
@@ -130,10 +142,11 @@ def _effects(statement: Statement) -> Effects:
         pending += ast.iter_child_nodes(node)
     possible = _closure(sure | possible, shares.__getitem__)
     outer = statement.reads | statement.reads_later | statement.binds
+    given: dict[str, set[str]] = defaultdict(set)
+    for callee, names in passed.items():
+        given[callee if callee in outer else ""] |= _closure(names, shares.__getitem__) & outer
     alters_arguments = not parameters.isdisjoint(possible)
-    return Effects(
-        sure & outer | declared, possible & outer, passed & outer, alters_arguments, shares
-    )
+    return Effects(sure & outer | declared, possible & outer, given, alters_arguments, shares)
 
 
 def _verb(call: ast.Call) -> str:

@@ -10,7 +10,8 @@ from itertools import zip_longest
 from types import CodeType
 from typing import NamedTuple
 
-from grader.sandbox.document import Definition, Document, Needs, View
+from grader.sandbox.document import Definition, Document
+from grader.sandbox.needs import END, Needs, View, needs_of
 from grader.sandbox.program import LIBRARIES, MOST_CANDIDATES, PACKAGE, Candidate, Program, place
 from grader.sandbox.statements import Import, Statement
 
@@ -34,7 +35,9 @@ class Answer(NamedTuple):
 class Plan:
     def __init__(self, program: Program) -> None:
         self.program = program
-        self._exercises = {name.lower(): name for name in program.homes}
+        self._exercises = {name.lower(): name for name in program.homes} | {
+            n: n for n in program.homes
+        }
         self._by_path = {
             source.path.rpartition(".")[0].removesuffix("/__init__"): number
             for number, source in reversed(list(enumerate(program.sources)))
@@ -117,7 +120,7 @@ class Plan:
                 is_graded = name in self.program.homes and holder.source.kind != "helper"
                 if link not in seen and not (is_own and is_graded):
                     seen.add(link)
-                    pending.append((holder, holder.needs(name, holder.end)))
+                    pending.append((holder, needs_of(holder, name)))
         return reached, libraries
 
     def _answers(self, exercise: str) -> list[Answer]:
@@ -134,8 +137,13 @@ class Plan:
                 break
             answer, texts = self._answer(exercise, *offer)
             candidate = distinct.setdefault(texts, answer).candidate
-            candidate.holders.append(offer[0].number)
             candidate.main_in.extend([offer[0].number] * (offer in mains))
+            # Without a check cell, nothing says whether training further down belongs to it.
+            is_unsettled = not offer[0].source.checks and offer[:2] in (m[:2] for m in mains)
+            if is_unsettled or offer in mains:
+                distinct[texts] = distinct[texts]._replace(
+                    candidate=candidate._replace(may_wait=True)
+                )
         return list(distinct.values())
 
     def _offers(self, document: Document, exercise: str) -> list[tuple[Definition, View]]:
@@ -165,9 +173,9 @@ class Plan:
         lasts = [last for cell in reversed(by_cell.values()) if (last := _last(cell, exercise))]
         lasts.sort(key=lambda each: (_ORDER.index(each.kind), each.name != exercise))
         if offers and offers[0][0].kind != "written" and lasts[0].kind == "written":
-            offers.insert(0, (lasts[0], document.end))
+            offers.insert(0, (lasts[0], END))
         for last in lasts[: MOST_CANDIDATES + 1]:
-            offers.append((last, document.end))
+            offers.append((last, END))
             if document.source.kind == "notebook" and not any(last is d for d, _ in offers[:-1]):
                 # With no check of its own, it is also taken as it was when its cell had run.
                 after = View(document.position_of(last.statement.chunk + 1, 0))
@@ -196,14 +204,14 @@ class Plan:
         self, exercise: str, document: Document, definition: Definition, view: View
     ) -> tuple[Answer, tuple[str, ...]]:
         statement, name, kind = definition
-        needs = own_needs = document.needs(name, view, statement)
+        needs = own_needs = needs_of(document, name, view, statement)
         if kind == "broken":
             needs = own_needs = Needs([], set(), {})
         others = (needs.names & self.program.homes.keys()) - {name}
         if defined_here := {
             n for n in others if document.binders.get(n) and not document.binders[n][-1].is_import
         }:
-            own_needs = document.needs(name, view, statement, defined_here)
+            own_needs = needs_of(document, name, view, statement, defined_here)
         own, libraries = everything, all_libraries = self._reach(document, own_needs, is_own=True)
         is_active = not all(each.is_inert for each in needs.statements)
         if others or is_active:
@@ -217,7 +225,7 @@ class Plan:
             name,
             place_of(statement),
             [],
-            [],
+            False,
             list(dict.fromkeys(spans))[-_MOST_SPANS:],
             is_active,
             sorted(libraries),
@@ -248,7 +256,7 @@ class Plan:
             is_imported = last.is_import and document.is_own(last.imports[0])
             if not is_imported and (document.has_cells or kinds.get(last) != "written"):
                 parameters = last.parameters if kinds.get(last) == "written" else ""
-                meant = Needs([*{*binders, *document.needs(name, view).statements}], set(), {})
+                meant = Needs([*{*binders, *needs_of(document, name, view).statements}], set(), {})
                 yield name, (parameters, _fingerprint(meant))
 
     def syntax_errors(self) -> Iterator[list[str]]:

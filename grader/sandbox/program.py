@@ -6,7 +6,9 @@ from typing import Any, Literal, NamedTuple
 # The package that a submission's modules may be imported from, whatever their folder is called.
 PACKAGE = "exercises"
 MOST_CANDIDATES = 12
-READS_FILE = re.compile(r"\b(?:open|load\w*|read_\w+|genfromtxt|fromfile|\w+_location|run_path)\(")
+READS_FILE = re.compile(
+    r"\b(?:open|load\w*|read_\w+|genfromtxt|fromfile|spec_from_file_location|run_path)\("
+)
 # Libraries that students reach for, and the name that pip knows each by.
 LIBRARIES = {"sklearn": "scikit-learn", "pylab": "matplotlib", "yaml": "PyYAML"} | {
     name: name
@@ -79,9 +81,10 @@ class Candidate(NamedTuple):
     # As the student spelled it.
     name: str
     place: str
-    # The sources that hold this same answer, and those of them in which it is the main one.
-    holders: list[int]
+    # The sources in which this is the main answer.
     main_in: list[int]
+    # Whether the statements that it needs are worth the submission's time.
+    may_wait: bool
     # Source, chunk, start and end of each statement of its own.
     spans: list[tuple[int, int, int, int]]
     # Whether it needs a statement that may fail or take time.

@@ -219,10 +219,7 @@ class Session:
             raise GraderFault("The process for student code did not start.") from error
         if not self._launcher.accepts(self.confinement):
             self._end_child()
-            raise Unconfined(
-                f"Student code cannot be confined here. {limits.describe(self.confinement)}"
-                " That takes Linux 5.13 or later with Landlock, and libseccomp."
-            )
+            raise Unconfined(limits.refusal(self.confinement))
 
     def _end_child(self) -> int:
         if self._process is None:

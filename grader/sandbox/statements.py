@@ -1,6 +1,7 @@
 """One top-level statement: the names that it binds and reads, known without running it."""
 
 import ast
+import copy
 import dis
 import re
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from grader.sandbox.program import READS_FILE, Chunk, place
 
 # What statements hand on without a name: the random seed, the working folder, files.
 SETTINGS, _FILE = "<settings>", "<file>"
-_SETTERS = frozenset(["seed", "chdir", "setrecursionlimit", "environ", "getcontext"])
+_SETS = re.compile(r"(?:\w+\.)*(?:(?:seed|chdir|setrecursionlimit|getcontext)\(|environ\[)")
 _WRITES_FILE = re.compile(r"\b(?:save(?:z\w*|txt)?|dump|write\w*|to_csv|tofile)\(")
 _FILE_NAME = re.compile(r"""([\w-]+)\.\w{1,7}["']""")
 _BINDS_ANYTHING = re.compile(r"\b(?:globals|vars|locals)\(\)(?:\[.*\] *=[^=]|\.update)|\bexec\(")
@@ -49,8 +50,12 @@ class Statement:
         self.code: Compiled = block.code
 
     @cached_property
+    def nodes(self) -> list[ast.stmt]:
+        return ast.parse(self.text).body
+
+    @property
     def node(self) -> ast.stmt:
-        return ast.parse(self.text).body[0]
+        return self.nodes[0]
 
     @property
     def star(self) -> Import | None:
@@ -61,7 +66,7 @@ class Statement:
         """Whether running it can neither fail nor take time."""
         if self.is_import:
             return self.imports[0][1:] == ("numpy", 0, "")
-        return self.is_definition and not (self.reads or self.inner_imports)
+        return self.text.startswith("def ") and not (self.reads or self.inner_imports)
 
     @property
     def parameters(self) -> str:
@@ -77,7 +82,7 @@ class Statement:
             later.update(name for op, name in used if op != _IMPORT and op not in _STORES)
             has_imports |= any(op == _IMPORT for op, _ in used)
         # Most statements are plain functions, for which a syntax tree would double the cost.
-        if self.text.startswith("def ") and len(code.co_names) == 1:
+        if _is_plain_function(self.text, code):
             self.binds = self.replaces = frozenset(code.co_names)
             self.is_definition, self.reads_later = True, frozenset(later)
         else:
@@ -115,8 +120,8 @@ class Statement:
         if self.reads:
             self.reads |= {SETTINGS} | self._files(READS_FILE)
         self.binds |= self._files(_WRITES_FILE)
-        if isinstance(node, (ast.Expr, ast.Assign)) and _SETTERS.intersection(code.co_names):
-            self.binds |= _NO_NAMES if self.binds else {SETTINGS}
+        if _SETS.match(self.text):
+            self.binds |= {SETTINGS}
         self.binds_anything = bool(_BINDS_ANYTHING.search(self.text))
 
     def _files(self, verb: re.Pattern[str]) -> frozenset[str]:
@@ -133,39 +138,43 @@ def statements(chunks: tuple[Chunk, ...], is_main: bool) -> Iterator[Statement]:
             start += len(block.text)
             if not isinstance(block.code, CodeType):
                 yield whole
-            elif block.code.co_names not in ((), ("__doc__",)):
-                is_guarded = _MAIN_GUARD.match(block.text) and "\nelse" not in block.text
-                for part in _parts(label, whole) if is_main or not is_guarded else ():
-                    try:
-                        if isinstance(part.code, CodeType):
-                            part.study(part.code)
-                    except (RecursionError, MemoryError):
-                        part = Statement(label, number, whole.start, block)
-                        part.code = SyntaxError("too deeply nested")
-                    yield part
-
-
-def _parts(label: str, whole: Statement) -> Iterator[Statement]:
-    """`import a, b` and `x = 1; y = f()` are two statements each: an answer may need only one."""
-    is_import = whole.text.startswith(("import", "from"))
-    if whole.text.startswith("def ") or not (
-        ";" in whole.text or (is_import and "," in whole.text)
-    ):
-        yield whole
-        return
-    for node in ast.parse(whole.text).body:
-        texts = [ast.get_source_segment(whole.text, node) or ""]
-        if isinstance(node, (ast.Import, ast.ImportFrom)):
-            head = (
-                "import"
-                if isinstance(node, ast.Import)
-                else f"from {'.' * node.level}{node.module or ''} import"
+                continue
+            is_guarded = (
+                not is_main and _MAIN_GUARD.match(block.text) and "\nelse" not in block.text
             )
-            texts = [f"{head} {ast.unparse(alias)}" for alias in node.names]
-        for text in texts:
-            part = Statement(label, whole.chunk, whole.start, whole.block)
-            part.text, part.code = text, compiled(label, text, whole.block.line + node.lineno - 1)
-            yield part
+            if is_guarded or block.code.co_names in ((), ("__doc__",)):
+                continue
+            try:
+                parts = [whole] if _is_plain_function(block.text, block.code) else _parts(whole)
+                for part in parts:
+                    if isinstance(part.code, CodeType):
+                        part.study(part.code)
+            except (RecursionError, MemoryError):
+                too_deep = block._replace(code=SyntaxError("too deeply nested"))
+                parts = [Statement(label, number, whole.start, too_deep)]
+            yield from parts
+
+
+def _is_plain_function(text: str, code: CodeType) -> bool:
+    return text.startswith("def ") and len(code.co_names) == 1
+
+
+def _parts(whole: Statement) -> list[Statement]:
+    """`import a, b` and `x = 1; y = f()` are two statements each: an answer may need only one."""
+    texts: list[tuple[str, int]] = []
+    for node in whole.nodes:
+        if isinstance(node, (ast.Import, ast.ImportFrom)) and len(node.names) > 1:
+            for alias in node.names:
+                single = copy.copy(node)
+                single.names = [alias]
+                texts.append((ast.unparse(single), node.lineno))
+        elif len(whole.nodes) > 1:
+            texts.append((ast.unparse(node), node.lineno))
+    parts = []
+    for text, line in texts:
+        parts.append(part := Statement(whole.label, whole.chunk, whole.start, whole.block))
+        part.text, part.code = text, compiled(whole.label, text, whole.block.line + line - 1)
+    return parts or [whole]
 
 
 def _inner_code(code: CodeType) -> Iterator[CodeType]:

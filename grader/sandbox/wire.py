@@ -19,6 +19,8 @@ import numpy as np
 MAX_NUMBERS = 100_000
 MAX_ITEMS = 2_000
 MAX_TEXT = 500
+# For a string that is the whole result, as a written answer is.
+MAX_WRITTEN = 5_000
 MAX_DEPTH = 6
 MAX_DIMENSIONS = 8
 MAX_HEADER_BYTES = 2**20
@@ -59,7 +61,7 @@ class Writer:
 
     def _node(self, value: Any, depth: int) -> Any:
         if isinstance(value, str):
-            return str(value[:MAX_TEXT])
+            return str(value[: MAX_TEXT if depth else MAX_WRITTEN])
         if isinstance(value, _ARRAYS) or type(value) in (float, int, bool):
             return self._array(_asarray(value), depth)
         if value is None:

@@ -2,10 +2,12 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from itertools import dropwhile, islice
 from typing import Any
 
 from grader.course import Course
+from grader.course.exercises import WrittenQuestion
 from grader.errors import Unreadable
 from grader.sandbox.program import Chunk
 from grader.submissions.python import KIT_CELL, WRITES_FILE, python_of
@@ -20,6 +22,7 @@ STUB_BODY = re.compile(
     re.MULTILINE,
 )
 _DEFINITION = re.compile(r"\ndef (\w+)\(")
+_ASKS = re.compile(r"#.{1,200}\([\d.]+ points?\)")
 _UNWRITTEN = "YOUR ANSWER HERE"
 
 Cell = dict[str, Any]
@@ -98,27 +101,29 @@ def written_files(cells: list[Cell]) -> dict[str, bytes]:
 def written_answers(cells: list[Cell], course: Course) -> Iterator[tuple[str, str, bool]]:
     """Each answer in words: its exercise, its text, and whether it was in its own cell."""
     for exercise in course.catalogue.values():
-        if not getattr(exercise, "is_written", False):
+        if not isinstance(exercise, WrittenQuestion):
             continue
-        own = [cell for cell in cells if grade_id(cell) == exercise.id]
-        # A student may also answer in a new cell and leave the given one as it was.
-        text = _text_of(own)
-        if text or (moved := _text_of(_after_prompt(cells, getattr(exercise, "text", "")))):
-            yield exercise.id, text or moved, bool(text)
+        if text := _text_of(cell for cell in cells if grade_id(cell) == exercise.id):
+            yield exercise.id, text, True
+        # Its cell may have lost its metadata, or the student may have added another.
+        elif text := _text_of(_after_prompt(cells, exercise.text.strip(), course)):
+            yield exercise.id, text, False
 
 
-def _text_of(cells: list[Cell]) -> str:
+def _text_of(cells: Iterable[Cell]) -> str:
     texts = (cell["source"].replace(_UNWRITTEN, "").strip() for cell in cells)
     return "\n\n".join(dict.fromkeys(filter(None, texts)))
 
 
-def _after_prompt(cells: list[Cell], prompt: str) -> list[Cell]:
-    """The text cells from the question to the next heading or code."""
-    texts = (cell["source"] if cell["cell_type"] == "markdown" else "" for cell in cells)
-    start = next((n for n, text in enumerate(texts, start=1) if prompt.strip() in text), None)
-    found: list[Cell] = []
-    for cell in cells[start:] if start and prompt.strip() else ():
-        if cell["cell_type"] == "code" or (found and cell["source"].startswith("#")):
-            break
-        found.append(cell)
-    return found
+def _after_prompt(cells: list[Cell], prompt: str, course: Course) -> Iterator[Cell]:
+    """The cells of text between a question and the next section or code."""
+    headings = tuple(f"## {section.title}" for section in course.sections)
+    rest = dropwhile(lambda cell: prompt not in cell["source"], cells)
+    for cell in islice(rest, 1, None):
+        if (
+            cell["cell_type"] == "code"
+            or cell["source"].startswith(headings)
+            or _ASKS.match(cell["source"])
+        ):
+            return
+        yield cell

@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import partial
@@ -118,7 +119,7 @@ def _source_files(gathered: Files, course: Course) -> list[SourceFile]:
 def _require_variant(files: Iterable[SourceFile], course: Course) -> None:
     for file in files:
         about = file.notebook["metadata"].get("activation_kit") if file.is_notebook else None
-        ours = getattr(course, "variant", "")
+        ours = course.variant
         if isinstance(about, dict) and (theirs := str(about.get("variant", ours) or "")) != ours:
             raise Unreadable(
                 f"{file.label} has the questions of the variant '{printable(theirs)}', and this"
@@ -167,7 +168,9 @@ def link(
     for module in course.modules:
         imports.setdefault(module, []).extend([len(files)] if history else [])
     code = "\n".join(chunk.text for source in sources for chunk in source.chunks)
-    scripts = [in_memory(file.name, file.content) for file in files if f"{file.stem}.py" in code]
+    # A script may also be opened as a file.
+    named = set(re.findall(r"""([\w-]{1,99}\.py)["']""", code)) if ".py" in code else ()
+    scripts = [in_memory(file.name, file.content) for file in files if file.path.name in named]
     data, notes = data_files(others + scripts, code)
     program = Program(
         tuple(sources),

@@ -21,6 +21,8 @@ _LATER = re.compile(
     r"(?: ?\((\d{1,9})\)|[ _-]v?(\d{1,9})|(?:^|[ _-])(?:final|fixed|new|corrected))$"
 )
 _BACKUP = re.compile(r"^copy of |(?:^|[ _-]{1,3})(?:copy|old|backup|bak|draft)[ _]?\(?\d{0,9}\)?$")
+_NOTEBOOK_NAME = re.compile(r"\.ipynb(?:\.txt|\.json)?$", re.IGNORECASE)
+_NOTEBOOK_START = re.compile(rb'\s{0,9}{\s{0,9}"(?:cells|nbformat|metadata)"')
 # `f = np.exp` may be an answer, but `f = 0.1` and `f = np.mean(errors)` are scratch work.
 _DEFINITION = re.compile(
     r"\n(?:def[ \t]+(\w+)|(\w+)[ \t]*=[ \t]*(?:lambda\b|\w+\.vectorize|[A-Za-z_][\w.]*[ \t]*$))",
@@ -33,8 +35,8 @@ class SourceFile:
     def __init__(self, name: str, content: bytes, course: Course) -> None:
         self.name, self.content, self._course = name, content, course
         self.path = PurePosixPath(name)
-        suffix = CODE_SUFFIX.search(self.path.name)
-        self.is_notebook = bool(suffix) and suffix[1].lower() == "ipynb"  # type: ignore[index]
+        # Browsers and students change a notebook's suffix.
+        self.is_notebook = bool(_NOTEBOOK_NAME.search(name) or _NOTEBOOK_START.match(content))
         self.stem = CODE_SUFFIX.sub("", self.path.name).removesuffix(".py")
         # What reports call it.
         self.label = printable(self.path.name)
@@ -81,8 +83,10 @@ class SourceFile:
         path = str(self.path.with_name(f"{self.stem}.py"))
         if not holds_answers:
             return Source(path, self.chunks, "helper")
-        kind = "notebook" if self.is_notebook else "file"
-        return Source(path, self.chunks, kind, tuple(self.checks), self.module)  # type: ignore[arg-type]
+        checks = tuple(self.checks)
+        return Source(
+            path, self.chunks, "notebook" if self.is_notebook else "file", checks, self.module
+        )
 
     def _limited(self, code: str) -> str:
         if len(code) > MAX_CODE_CHARACTERS:
@@ -134,6 +138,8 @@ class SourceFile:
             text = io.TextIOWrapper(io.BytesIO(self.content), encoding, errors="replace").read()
         except (SyntaxError, LookupError, ValueError) as error:
             raise Unreadable(f"{printable(self.name)}: {printable(str(error))}.") from error
+        if text.startswith("{\\rtf"):
+            raise Unreadable(f"{printable(self.name)} is rich text. Save it as plain text.")
         if "\0" in text[:4]:
             raise Unreadable(f"{printable(self.name)} is not UTF-8 text. Save it as UTF-8.")
         return text

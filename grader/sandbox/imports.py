@@ -1,0 +1,114 @@
+"""In the child: what the student's code finds around it, by an import or by opening a file."""
+
+import contextlib
+import importlib
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from grader.sandbox.document import Document
+from grader.sandbox.limits import SCRATCH_BYTES
+from grader.sandbox.plan import Plan
+from grader.sandbox.statements import Import
+
+# The global by which a namespace knows the file that it is of.
+DOCUMENT = "__document__"
+_import_library = importlib.import_module
+
+
+class Importer:
+    """The student's modules are never run whole: each attribute is worked out when asked for."""
+
+    def __init__(
+        self, plan: Plan, tell: Callable[..., None], export: Callable[[Document | None, str], Any]
+    ) -> None:
+        self._plan, self._tell, self._export = plan, tell, export
+        # The libraries that have been imported or drawn on since this was last emptied.
+        self.libraries: set[str] = set()
+        self._imported: set[tuple[str, tuple[str, ...]]] = set()
+        importlib.import_module = self._import_module
+
+    def own_module(self, importer: Document, name: str, level: int) -> ModuleType:
+        def attribute(wanted: str) -> Any:
+            plan, inner = self._plan, f"{name}.{wanted}".strip(".")
+            holder = None if wanted.startswith("__") else plan.holder(importer, name, level, wanted)
+            if not (holder and holder.provides(wanted)):
+                if plan.modules(importer, inner, level) is not None:
+                    return self.own_module(importer, inner, level)
+                if plan.program.homes.get(wanted) == name.rpartition(".")[2]:
+                    return self._export(None, wanted)
+            if holder is None:
+                raise AttributeError(f"module {name!r} has no attribute {wanted!r}")
+            return self._export(holder, wanted)
+
+        module = ModuleType(name)
+        vars(module)["__getattr__"] = attribute
+        return module
+
+    def __call__(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+    ) -> ModuleType:
+        """Takes the place of `__import__`."""
+        importer = (globals or sys._getframe(1).f_globals).get(DOCUMENT)
+        if importer and self._plan.modules(importer, name, level) is not None:
+            return self.own_module(importer, name if fromlist else name.partition(".")[0], level)
+        if level:
+            raise ImportError(f"No file called {name}.py was handed in")
+        # NumPy's own C code imports through the builtins of whoever calls it.
+        self.libraries.update({name.partition(".")[0]} - {"numpy"})
+        wanted = (name, tuple(fromlist or ()))
+        if wanted in self._imported or (name in sys.modules and not fromlist):
+            return __import__(name, None, None, fromlist)
+        # The clock stops during a library's first import, which can be slow on a cold disk.
+        self._imported.add(wanted)
+        self._tell(importing=True)
+        try:
+            return __import__(name, None, None, fromlist)
+        finally:
+            self._tell(importing=False)
+
+    def _import_module(self, name: str, package: str | None = None) -> ModuleType:
+        caller = sys._getframe(1).f_globals
+        if DOCUMENT not in caller:
+            return _import_library(name, package)
+        return self(name.lstrip("."), caller, None, ["__name__"], int(name.startswith(".")))
+
+    def import_star(self, values: dict[str, Any], star: Import, wanted: dict[str, bool]) -> None:
+        """Only the names that are needed. The library counts as used if it has any of them."""
+        names = [each for each, replaces in wanted.items() if replaces or each not in values]
+        if not names:
+            return
+        before, is_own = set(self.libraries), values[DOCUMENT].is_own(star)
+        module = self(star.module, values, None, ["*"], star.level)
+        public = names if is_own else getattr(module, "__all__", vars(module))
+        if not is_own and not any(name in public for name in names):
+            self.libraries = before
+        for name in names:
+            with contextlib.suppress(AttributeError):
+                if name in public:
+                    values[name] = getattr(module, name)
+
+
+def write_data(plan: Plan, root: Path) -> None:
+    """Lay the data files out as they were handed in, and work in the answers' folder."""
+    if not (data := plan.program.data):
+        return
+    folders = list(dict.fromkeys(Path(each.source.path).parent for each in plan.documents))
+    copies = {root / name: content for name, content in data.items()}
+    # The student may have started Python beside any of the files, or one folder up.
+    for start in [*folders, *(folder.parent for folder in folders)]:
+        for name, content in data.items():
+            if Path(name).is_relative_to(start):
+                copies.setdefault(root / folders[0] / Path(name).relative_to(start), content)
+    room = SCRATCH_BYTES * 3 // 4
+    for path, content in list(copies.items())[: 3 * len(data)]:
+        if (room := room - len(content)) >= 0:
+            with contextlib.suppress(OSError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(content)
+    with contextlib.suppress(OSError):
+        (root / folders[0]).mkdir(parents=True, exist_ok=True)
+        os.chdir(root / folders[0])
