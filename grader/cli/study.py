@@ -2,31 +2,50 @@
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli import common
 from grader.errors import KitError
 from grader.storage import write_whole
-from grader.study import HINT_LEVELS
 from grader.text import printable
+
+if TYPE_CHECKING:
+    from grader.course import Course
 
 
 @click.command()
-@click.argument("name", metavar="ID")
-@click.option(
-    "--level",
-    type=click.IntRange(1, HINT_LEVELS),
-    default=1,
-    metavar="N",
-    help="How far to go, from a nudge (1) to the method (3).",
-)
+@click.argument("name", metavar="[ID]", required=False)
+@click.argument("number", metavar="[N]", type=click.IntRange(min=1), required=False)
+@click.option("--level", type=click.IntRange(min=1), metavar="N", help="The same as N.")
 @common.course_option
-def hint(name: str, level: int) -> None:
-    """Show hints for an exercise or a section."""
+def hint(name: str | None, number: int | None, level: int | None) -> None:
+    """Show hints for an exercise or a section.
+
+    Without an ID, for the exercise that is next in the work in this folder. N says how many hints
+    to show, from a nudge to the method; by default one.
+    """
     from grader.study.hints import render
 
-    click.echo(render(name, level, common.course()))
+    if name and name.isdecimal() and number is None:
+        name, number = None, max(int(name), 1)
+    course = common.course()
+    if name := name or _next_exercise(course):
+        click.echo(render(name, number or level or 1, course))
+    else:
+        click.echo("Nothing that can be checked here is left to do. For hints: grade hint ID")
+
+
+def _next_exercise(course: "Course") -> str | None:
+    from grader.sandbox.launcher import Launcher
+
+    with Launcher() as launcher:
+        from grader.grading.engine import Grader
+        from grader.submissions.reader import read_path
+
+        report = Grader(course, launcher).grade(read_path(Path.cwd(), course), explain=False)
+    return report.next_exercise.id if report.next_exercise else None
 
 
 @click.command()
@@ -77,21 +96,23 @@ def lab(path: Path, output: Path) -> None:
 
     _require_suffix(output, ".html", ".htm")
     with Launcher() as launcher:
+        from grader.grading.engine import Grader
+        from grader.study.lab import page, runner
         from grader.submissions.reader import read_path
 
         course = common.course()
+        if not (experiments := runner.experiments_of(course)):
+            raise KitError("This course has no lab.")
         submission = read_path(path, course)
-
-        from grader.grading.engine import Grader
-        from grader.study.lab import page, runner
-
-        running = runner.run(Grader(course, launcher), submission)
+        running = runner.run(Grader(course, launcher), submission, experiments)
         with click.progressbar(
-            running, len(runner.EXPERIMENTS), "Running experiments", show_eta=False, file=sys.stderr
+            running, len(experiments), "Running experiments", show_eta=False, file=sys.stderr
         ) as bar:
-            outcomes = [outcome for outcome in bar if outcome]
-    click.echo(page.summary(outcomes), err=True)
-    _save(page.render(outcomes, course, submission.name), output)
+            results = [result for result in bar if result]
+    if not results:
+        raise KitError("This course has no lab: each experiment needs an exercise that is not set.")
+    click.echo(page.summary(results), err=True)
+    _save(page.render(results, course, submission.name), output)
 
 
 def _require_suffix(output: Path, *suffixes: str) -> None:

@@ -1,6 +1,7 @@
 """SymPy printers that know `Total` and `Mean`, and write cases as the lecture does."""
 
 import html
+import re
 from typing import Any
 
 import sympy
@@ -48,12 +49,17 @@ def mathml(expression: Expression, tail: str = "") -> str:
 
 
 def plain(expression: Expression) -> str:
-    return (
-        str(PlainPrinter().doprint(expression))
-        .replace("**", "^")
-        .replace("Max", "max")
-        .replace("Min", "min")
-    )
+    """For use within a sentence."""
+    if not isinstance(expression, sympy.Piecewise):
+        return str(_Plain().doprint(expression)).replace("**", "^")
+    *tested, (last, _) = [tuple(map(plain, case)) for case in expression.args]
+    return ", ".join([*(f"{value} where {test}" for value, test in tested), f"else {last}"])
+
+
+def spaced(expression: Expression) -> str:
+    """For a line of its own, as docstrings write it."""
+    text = _Plain().doprint(expression).replace("**", "^").replace("*", " * ")
+    return re.sub(r"(?<!\d)/|/(?!\d)", " / ", text)
 
 
 def _is_lone_setting(test: Expression) -> bool:
@@ -78,18 +84,44 @@ class _AsWrittenByHand:
         return super()._print_Relational(turned)  # type: ignore[misc]
 
 
-class PlainPrinter(_AsWrittenByHand, StrPrinter):  # type: ignore[misc]
+class _Plain(_AsWrittenByHand, StrPrinter):  # type: ignore[misc]
     def _print_Function(self, call: Expression) -> str:
         name = call.func.__name__
         return f"{_WORDS.get(name, name)}({self.stringify(call.args, ', ')})"
+
+    def _print_Max(self, call: Expression) -> str:
+        return str(self._print_LatticeOp(call)).replace("Max", "max").replace("Min", "min")
+
+    _print_Min = _print_Max
 
     def _print_exp(self, power: Expression) -> str:
         exponent = self._print(power.args[0])
         return f"e^{exponent}" if power.args[0].is_Symbol else f"e^({exponent})"
 
+    def _print_Exp1(self, _: Expression) -> str:
+        return "e"
+
+    def _print_Float(self, number: Expression) -> str:
+        """With every digit, since students copy it; but without the dust that arithmetic leaves."""
+        short = f"{float(number):.15g}"
+        return short if len(short) < 14 else repr(float(number))
+
+    def _print_And(self, tests: Expression) -> str:
+        return str(super()._print_And(tests)).replace(" & ", " and ")
+
+    def _print_Or(self, tests: Expression) -> str:
+        return str(super()._print_Or(tests)).replace(" | ", " or ")
+
+    def _print_Equality(self, test: Expression) -> str:
+        return f"{self._print(test.lhs)} = {self._print(test.rhs)}"
+
     def _print_Piecewise(self, cases: Expression) -> str:
-        *tested, (last, _) = [tuple(map(self._print, case)) for case in cases.args]
-        return ", ".join([*(f"{value} where {test}" for value, test in tested), f"else {last}"])
+        branches = (
+            self._print(value)
+            + (" otherwise" if test == sympy.true else f" if {self._print(test)}")
+            for value, test in cases.args
+        )
+        return f"{{{'; '.join(branches)}}}"
 
 
 class _Latex(_AsWrittenByHand, LatexPrinter):  # type: ignore[misc]

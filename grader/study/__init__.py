@@ -1,3 +1,1 @@
-"""Study aids: hints, derivations, charts and the lab. Students get all of it: no keys here."""
-
-HINT_LEVELS = 3
+"""Study aids: hints, explanations, charts and the lab. Students get all of it: no keys here."""

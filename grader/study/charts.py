@@ -1,178 +1,127 @@
-"""The lecture's charts: each function beside its derivative, drawn from the reference values."""
+"""Drawing the course's charts: each function beside its derivative."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import pairwise
+from collections.abc import Sequence
+from typing import NamedTuple
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from grader.course import Course
-from grader.course.exercises import EXERCISES, SECTIONS
-from grader.course.formulas import Formula
+from grader.course import Course, Exercise
+from grader.course.exercises import Formula, FormulaExercise
+from grader.course.tables import table
 from grader.errors import KitError
-from grader.reference.cache import on_disk
-from grader.reference.values import value
+from grader.probes.charts import FormulaChart, Panel
 from grader.study.drawing import label, pen
-from grader.text import nearest
+from grader.text import nearest, printable
 
 COMPARISON = "comparison"
-_CLASSICS = ("sigmoid", "tanh", "relu")
-_REACH, _COMPARISON_REACH = 5.0, 3.0
-_POINTS = 121
-# Near enough to a kink to stand for the limit from one side.
-_BESIDE = 1e-9
-_PAIR_INCHES = (9.0, 3.1)
-_MOST_IN_ONE_COLUMN = 10
+_ROW_INCHES = (9.0, 3.1)
+_MOST_IN_ONE_COLUMN, _MOST_COMPARED = 10, 5
+_GROUPS = {True: "Functions that level off at both ends", False: "Functions without a bound"}
 
-# Draws a function on the first axes, and its derivative on the second.
-Pair = Callable[[Axes, Axes], None]
+
+class _Row(NamedTuple):
+    titles: tuple[str, str]
+    chart: FormulaChart
 
 
 def figure(ids: Sequence[str], course: Course) -> Figure:
     """An id is an exercise, a section or "comparison". With no ids, everything is drawn."""
-    pairs = _pairs(ids, course)
-    columns = 1 if len(pairs) <= _MOST_IN_ONE_COLUMN else 2
-    rows = -(-len(pairs) // columns)
-    width, height = _PAIR_INCHES
-    chart = Figure(figsize=(width * columns, height * rows), layout="constrained")
-    grid = chart.add_gridspec(rows, 2 * columns, hspace=0.12 / rows**0.5)
-    for index, draw in enumerate(pairs):
-        left, right = chart.add_subplot(grid[2 * index]), chart.add_subplot(grid[2 * index + 1])
-        draw(left, right)
-        for axes in (left, right):
-            axes.axhline(0, color="#999999", linewidth=0.8, zorder=1.8)
-            if axes.dataLim.height < 1e-6:
-                axes.set_ylim(-1, 1)
-        if left.get_legend_handles_labels()[0]:
-            left.legend(fontsize="small", handlelength=3.5)
-    return chart
+    rows = _rows(ids, course)
+    columns = 1 if len(rows) <= _MOST_IN_ONE_COLUMN else 2
+    count, (width, height) = -(-len(rows) // columns), _ROW_INCHES
+    drawn = Figure(figsize=(width * columns, height * count), layout="constrained")
+    grid = drawn.add_gridspec(count, 2 * columns, hspace=0.12 / count**0.5)
+    for index, (titles, chart) in enumerate(rows):
+        for side, panel in enumerate(chart.panels):
+            axes = drawn.add_subplot(grid[2 * index + side])
+            _draw(axes, panel, chart.labels)
+            label(axes, titles[side], chart.across, panel.up)
+            if side == 0 and any(chart.labels):
+                for text in axes.legend(fontsize="small", handlelength=3.5).get_texts():
+                    text.set_parse_math(False)
+    return drawn
 
 
-def _pairs(ids: Sequence[str], course: Course) -> list[Pair]:
-    in_course = list(dict.fromkeys(e.formula for e in course.exercises if e.formula))
-    activations = [formula for formula in in_course if formula.kind == "elementwise"]
-    classics = [formula for formula in activations if formula.name in _CLASSICS]
-    others = [formula for formula in activations if formula not in classics]
-    groups = {"The classic activations": classics, "The other activations": others}
-    comparison: list[Pair] = [partial(_compare, *group) for group in groups.items() if group[1]]
-    chosen: list[Formula | str] = [] if ids else [*in_course, COMPARISON]
+def _draw(axes: Axes, panel: Panel, labels: list[str]) -> None:
+    for index, (line, name) in enumerate(zip(panel.lines, labels, strict=True)):
+        look = pen(index)
+        axes.plot(*line.points.T, label=name, **look)
+        for dots, face in ((line.hollow, "white"), (line.filled, look["color"])):
+            if len(dots):
+                axes.plot(*dots.T, "o", color=look["color"], markerfacecolor=face, zorder=3)
+    axes.axhline(0, color="#999999", linewidth=0.8, zorder=1.8)
+    if axes.dataLim.height < 1e-6:
+        axes.set_ylim(-1, 1)
+
+
+def _rows(ids: Sequence[str], course: Course) -> list[_Row]:
+    rows = {}
     for name in ids:
-        chosen += [name] if name == COMPARISON else _formulas(name, course)
-    pairs = [
-        pair
-        for item in dict.fromkeys(chosen)
-        for pair in (comparison if isinstance(item, str) else [partial(_alone, item)])
-    ]
-    if not pairs:
-        raise KitError("There is nothing to draw: this course leaves those functions out.")
-    return pairs
+        if not (found := _named(name, course)):
+            raise KitError(f"'{printable(name)}' has no chart.{_what_has_one(course)}")
+        rows |= found
+    if not ids and not (rows := _alone(course.exercises, course) | _comparison(course)):
+        raise KitError("There is nothing to draw: this course sets no formula that has a chart.")
+    return list(rows.values())
 
 
-def _formulas(name: str, course: Course) -> list[Formula]:
-    if nearest(name, [COMPARISON, *SECTIONS, *EXERCISES]) == COMPARISON:
+def _what_has_one(course: Course) -> str:
+    first = next(iter(_formulas(course.exercises)), None)
+    return f" Name an exercise with a formula, such as {first.name}." if first else ""
+
+
+def _named(name: str, course: Course) -> dict[str, _Row]:
+    known = [*course.catalogue, *course.all_sections]
+    if name in known or nearest(name, [*known, COMPARISON]) != COMPARISON:
+        return _alone(course.select([name]), course)
+    if name.lower() != COMPARISON:
         raise KitError(f"No chart has that name. Did you mean '{COMPARISON}'?")
-    formulas = [exercise.formula for exercise in course.select([name]) if exercise.formula]
-    if not formulas:
-        raise KitError(f"'{name}' has no chart. Name an activation, a loss or '{COMPARISON}'.")
-    return formulas
+    return _comparison(course)
 
 
-def _alone(formula: Formula, left: Axes, right: Axes) -> None:
-    if formula.is_loss:
-        across, up = _loss(formula, left, right), "loss of one example"
-    elif formula.kind == "vector":
-        across, up = _vector(formula, left, right), "output"
-    else:
-        across, up = _activation(formula, left, right), "output"
-    label(left, formula.title, across, up)
-    label(right, EXERCISES[formula.derivative_name].title, across, "slope")
+def _formulas(exercises: list[Exercise]) -> list[Formula]:
+    return list(dict.fromkeys(e.formula for e in exercises if isinstance(e, FormulaExercise)))
 
 
-def _activation(formula: Formula, left: Axes, right: Axes) -> str:
-    if parameter := formula.parameter:
-        # A default can hide what the parameter does: a leak of 0.01 looks like none.
-        another = round((parameter.low + 2 * parameter.high) / 3, 1)
-        for index, setting in enumerate(dict.fromkeys((parameter.default, another))):
-            name = f"{parameter.name} = {setting:g}" + ("" if index else " (default)")
-            _trace(formula, (setting,), (left, right), _REACH, index, name)
-    else:
-        _trace(formula, (), (left, right), _REACH, 0, "")
-    return "z"
+def _alone(exercises: list[Exercise], course: Course) -> dict[str, _Row]:
+    rows = {}
+    for formula in _formulas(exercises):
+        if chart := table(course, "chart", formula.name):
+            derivative = course.catalogue.get(formula.derivative_name)
+            rows[formula.name] = _Row(
+                (formula.title, derivative.title if derivative else ""), chart
+            )
+    return rows
 
 
-def _compare(title: str, formulas: list[Formula], left: Axes, right: Axes) -> None:
-    for index, formula in enumerate(formulas):
-        _trace(formula, (), (left, right), _COMPARISON_REACH, index, formula.title)
-    label(left, title, "z", "output")
-    label(right, "Their derivatives", "z", "slope")
+def _comparison(course: Course) -> dict[str, _Row]:
+    """Functions of one real number, grouped so that those on one chart are of a like size."""
+    charts: dict[Formula, FormulaChart] = {
+        formula: chart
+        for formula in _formulas(course.exercises)
+        if formula.is_entrywise and len(formula.inputs) == 1 and formula.domain == "real"
+        if (chart := table(course, "chart", formula.name))
+    }
+    rows = {}
+    for is_bounded, title in _GROUPS.items():
+        group = [formula for formula, chart in charts.items() if chart.is_bounded == is_bounded]
+        count = -(-len(group) // _MOST_COMPARED)
+        for number in range(count):
+            part = group[len(group) * number // count : len(group) * (number + 1) // count]
+            overlaid = _overlaid([(formula.title, charts[formula]) for formula in part])
+            rows[f"{title} {number}"] = _Row((title, "Their derivatives"), overlaid)
+    return rows
 
 
-@on_disk
-def _kinks(name: str, *setting: float) -> list[float]:
-    from grader.reference import symbolic
-    from grader.study.shape import Shape, with_parameter
-
-    formula = EXERCISES[name].formula
-    assert formula
-    function = with_parameter(symbolic.function(formula), formula, *setting)
-    return [float(kink) for kink in Shape(function, symbolic.z).kinks]
-
-
-def _trace(
-    formula: Formula,
-    setting: tuple[float, ...],
-    both: tuple[Axes, Axes],
-    reach: float,
-    index: int,
-    name: str,
-) -> None:
-    """No line crosses a jump. A hollow dot is a value not taken, and a filled one a value taken."""
-    kinks = [kink for kink in _kinks(formula.name, *setting) if abs(kink) < reach]
-    stretches = [
-        np.linspace(start + _BESIDE, end - _BESIDE, _POINTS)
-        for start, end in pairwise([-reach, *kinks, reach])
-    ]
-    look, broken = pen(index), set()
-    dot = {"color": look["color"], "marker": "o", "linestyle": "none", "zorder": 3}
-    for axes, function in zip(both, (formula.name, formula.derivative_name), strict=True):
-        curves = [value(function, stretch, *setting) for stretch in stretches]
-        # The lifted pen between two stretches is a nan.
-        across, up = (
-            np.concatenate([[*part, np.nan] for part in parts]) for parts in (stretches, curves)
-        )
-        axes.plot(across, up, label=name, **look)
-        for kink, (before, after) in zip(kinks, pairwise(curves), strict=True):
-            # Where the function jumps it has no slope, even if the slopes beside it agree.
-            if kink in broken or not np.isclose(before[-1], after[0], atol=1e-6):
-                broken.add(kink)
-                axes.plot([kink, kink], [before[-1], after[0]], markerfacecolor="white", **dot)
-                if function == formula.name:
-                    axes.plot([kink], value(function, np.array([kink]), *setting), **dot)
-
-
-def _vector(formula: Formula, left: Axes, right: Axes) -> str:
-    first_scores = np.linspace(-_REACH, _REACH, _POINTS)
-    scores = np.array([[first, 1.0, -1.0] for first in first_scores])
-    outputs = value(formula.name, scores)
-    slopes = np.array([value(formula.derivative_name, row)[:, 0] for row in scores])
-    for index in range(scores.shape[1]):
-        left.plot(first_scores, outputs[:, index], label=f"class {index + 1}", **pen(index))
-        right.plot(first_scores, slopes[:, index], **pen(index))
-    return "score of class 1 (the others are {:g} and {:g})".format(*scores[0, 1:])
-
-
-def _loss(formula: Formula, left: Axes, right: Axes) -> str:
-    low, high = (0.02, 0.98) if formula.takes_probabilities else (-2.0, 3.0)
-    predictions = np.linspace(low, high, _POINTS)
-    has_classes = formula.kind == "categorical"
-    for index, truth in enumerate((1,) if has_classes else (1, 0)):
-        examples = [
-            ([[1, 0]], [[guess, 1 - guess]]) if has_classes else ([truth], [guess])
-            for guess in predictions
-        ]
-        for axes, function in ((left, formula.name), (right, formula.derivative_name)):
-            heights = [value(function, *map(np.array, example)).flat[0] for example in examples]
-            axes.plot(predictions, heights, label=f"y_true = {truth}", **pen(index))
-    return "y_pred for the true class" if has_classes else "y_pred"
+def _overlaid(titled: list[tuple[str, FormulaChart]]) -> FormulaChart:
+    charts = [chart for _, chart in titled]
+    panels = [Panel("output", []), Panel("slope", [])][: max(len(each.panels) for each in charts)]
+    for chart in charts:
+        first = chart.panels[0].lines[0]
+        # One without a derivative keeps its place, so that the others keep their colours.
+        lines = [*(each.lines[0] for each in chart.panels), first._make(a[:0] for a in first)]
+        for panel, line in zip(panels, lines, strict=False):
+            panel.lines.append(line)
+    across = " or ".join(dict.fromkeys(chart.across for chart in charts))
+    return charts[0]._replace(across=across, labels=[title for title, _ in titled], panels=panels)

@@ -1,4 +1,4 @@
-"""What the lecture's charts and the lab's share: the look of lines and axes, and saving."""
+"""What the course's charts and the lab's share: the look of lines and axes, and saving."""
 
 import io
 from typing import Any
@@ -23,13 +23,17 @@ def pen(index: int) -> dict[str, Any]:
 
 def label(axes: Axes, title: str, across: str, up: str) -> None:
     axes.set(title=title, xlabel=across, ylabel=up)
+    for text in (axes.title, axes.xaxis.label, axes.yaxis.label):
+        text.set_parse_math(False)  # A course's dollar sign is a dollar sign.
     axes.grid(color="#e3e3e3")
     axes.spines[["top", "right"]].set_visible(False)
 
 
-def image(figure: Figure, format_name: str) -> bytes:
+def image(figure: Figure, format_name: str, dots_per_inch: int = 120) -> bytes:
     """The same figure always gives the same bytes."""
     buffer = io.BytesIO()
     with matplotlib.rc_context({"svg.hashsalt": "activation-kit"}):
-        figure.savefig(buffer, format=format_name, dpi=120, metadata=_UNDATED.get(format_name))
+        figure.savefig(
+            buffer, format=format_name, dpi=dots_per_inch, metadata=_UNDATED.get(format_name)
+        )
     return buffer.getvalue()

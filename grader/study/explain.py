@@ -1,54 +1,49 @@
 """The text of `grade explain`."""
 
 import re
-import tomllib
-from pathlib import Path
+from collections.abc import Callable, Iterator
 
 from click import style
 
 from grader.course import Course
-from grader.course.exercises import EXERCISES, Exercise
-from grader.reference.cache import on_disk
+from grader.course.exercises import Exercise, FormulaExercise
+from grader.course.tables import table
 from grader.reports.terminal import wrap
 
+_NO_IDEA = "The course says no more about this one than its own text does."
 
-def render(name: str, course: Course) -> str:
+
+def render(name: str, course: Course, reword: Callable[[str], str] = str) -> str:
     # A function and its derivative share one explanation.
-    subjects = {e.formula or e.id: e for e in course.select([name])}.values()
-    blocks = [block for e in subjects for block in (_mathematics if e.formula else _idea)(e)]
-    has_chart = any(exercise.formula for exercise in subjects)
-    blocks.append(
-        [f"To see it: grade plot {name}" if has_chart else f"For help: grade hint {name}"]
-    )
-    return "\n\n".join("\n".join(block) for block in blocks)
+    subjects: dict[str, list[Exercise]] = {}
+    for each in course.select([name]):
+        key = each.formula.name if isinstance(each, FormulaExercise) else each.id
+        subjects.setdefault(key, []).append(each)
+    blocks = []
+    for key, exercises in subjects.items():
+        if key in course.formulas:
+            blocks += _mathematics(course, key, exercises, reword)
+        # A written part has nothing to add to the question that it belongs to.
+        elif (first := exercises[0]).idea or not first.is_written or len(subjects) == 1:
+            text = reword(first.idea or first.about or _NO_IDEA)
+            blocks += [_title(first.title), *map(_fitted, text.splitlines())]
+    has_chart = any(key in course.formulas for key in subjects)
+    last = f"To see it: grade plot {name}" if has_chart else f"For help: grade hint {name}"
+    return "\n\n".join("\n".join(block) for block in [*blocks, [reword(last)]] if block)
 
 
-@on_disk
-def _account(name: str) -> dict[str, list[str]]:
-    from grader.study.account import account
-
-    formula = EXERCISES[name].formula
-    assert formula
-    return account(formula)
-
-
-def _mathematics(exercise: Exercise) -> list[list[str]]:
-    formula = exercise.formula
-    assert formula
-    parts = _account(formula.name) | {"Where it is used": [formula.about]}
-    return [
-        _title(formula.title),
-        *(
-            [style(heading, bold=True), *(row for line in lines for row in _fitted(line))]
-            for heading, lines in parts.items()
-        ),
-    ]
-
-
-def _idea(exercise: Exercise) -> list[list[str]]:
-    ideas = tomllib.loads(Path(__file__).with_name("ideas.toml").read_text(encoding="utf-8"))
-    text = ideas.get(exercise.id, "Its docstring says what to compute, and gives an example.")
-    return [_title(exercise.title), *map(_fitted, text.splitlines())]
+def _mathematics(
+    course: Course, name: str, exercises: list[Exercise], reword: Callable[[str], str]
+) -> Iterator[list[str]]:
+    formula = course.formulas[name]
+    ideas = "\n".join(dict.fromkeys(each.idea for each in (course.catalogue[name], *exercises)))
+    prose = {"The idea": ideas.strip("\n"), "Where it is used": formula.about}
+    parts = table(course, "explanation", name)
+    parts = parts | {heading: reword(text).splitlines() for heading, text in prose.items() if text}
+    yield _title(formula.title)
+    for heading, lines in parts.items():
+        rows = [row for line in lines for row in _fitted(line)]
+        yield [*(style(row, bold=True) for row in wrap(heading)), *rows]
 
 
 def _title(text: str) -> list[str]:
@@ -61,7 +56,7 @@ def _fitted(line: str) -> list[str]:
     indent = " " * (2 + len(line) - len(text))
     is_prose = text.endswith((".", ":")) and not text[0].isdigit()
     rows = wrap(text, indent, indent if is_prose else indent + "   ")
-    if len(rows) > 1 and (equation := re.fullmatch(r"(d/d.*\]|\S+) (= .*)", text)):
+    if len(rows) > 1 and (equation := re.fullmatch(r"(d/d.*\]|\S+|\w+\([\w, ]+\)) (= .*)", text)):
         left, right = equation.groups()
         return [*wrap(left, indent, indent + "    "), *wrap(right, indent + "  ", indent + "    ")]
     return rows

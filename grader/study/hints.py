@@ -1,46 +1,52 @@
 """Graded hints. Nothing heavy is imported here, so that they appear at once."""
 
-import tomllib
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from click import style
 
 from grader.course import Course
 from grader.course.exercises import Exercise, FormulaExercise
+from grader.course.questions import ChoiceQuestion, NumberQuestion, StatementQuestion
 from grader.reports.terminal import wrap
-from grader.study import HINT_LEVELS
+
+_QUESTIONS = {NumberQuestion: "numbers", StatementQuestion: "statements", ChoiceQuestion: "choice"}
 
 
 @cache
-def _texts() -> dict[str, Any]:
+def _general() -> dict[str, list[str]]:
+    import tomllib
+
     return tomllib.loads(Path(__file__).with_name("hints.toml").read_text(encoding="utf-8"))
 
 
 def hints_for(exercise: Exercise) -> tuple[str, ...]:
-    """A nudge, a direction and the method. General ones stand in where none are written."""
+    """From a nudge to the method. General ones stand in where none are written."""
     if exercise.hints:
         return exercise.hints
-    kind, names = "other", {"id": exercise.id}
+    kind = "written" if exercise.is_written else _QUESTIONS.get(type(exercise), "code")
+    names = {"id": exercise.id}
     if isinstance(exercise, FormulaExercise):
         formula = exercise.formula
         names |= {"function": formula.name, "variable": formula.variable}
-        kind = "loss" if formula.is_loss else "activation"
+        kind = "mean" if formula.has_mean else "rows" if formula.has_rows else "entrywise"
         if exercise.is_derivative:
             kind = "jacobian" if formula.has_jacobian else "derivative"
-    return tuple(hint.format_map(names) for hint in _texts()[kind])
+    return tuple(hint.format_map(names) for hint in _general()[kind])
 
 
-def render(name: str, level: int, course: Course) -> str:
-    """The hints up to `level`. An id like q4 is a section too, so its code part is included."""
-    lines = []
+def render(name: str, level: int, course: Course, reword: Callable[[str], str] = str) -> str:
+    """The hints up to `level`, of an exercise or of all in a section."""
+    lines, most = [], 0
     for exercise in course.select([name]):
-        lines.append(style(exercise.signature, bold=True))
-        for number, hint in enumerate(hints_for(exercise)[:level], start=1):
-            label = f"  Hint {number} of {HINT_LEVELS}: "
-            lines += wrap(hint, label, " " * len(label))
+        hints = hints_for(exercise)
+        most = max(most, len(hints))
+        lines.append(style(exercise.id if exercise.is_written else exercise.signature, bold=True))
+        for number, hint in enumerate(hints[:level], start=1):
+            label = f"  Hint {number} of {len(hints)}: "
+            lines += wrap(reword(hint), label, " " * len(label))
         lines.append("")
-    if level < HINT_LEVELS:
-        return "\n".join([*lines, f"Next hint: grade hint {name} --level {level + 1}"])
-    return "\n".join([*lines, f"For the ideas behind it: grade explain {name}"])
+    if level < most:
+        return "\n".join([*lines, reword(f"Next hint: grade hint {name} --level {level + 1}")])
+    return "\n".join([*lines, reword(f"For the ideas behind it: grade explain {name}")])

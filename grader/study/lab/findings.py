@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from grader.study.lab.student import Student
-
-SEED = 4
+from grader.study.lab.functions import StudentFunctions
 
 
 class Chart(NamedTuple):
@@ -23,13 +21,22 @@ class Findings(NamedTuple):
     conclusions: list[str]
 
 
+class Topic(NamedTuple):
+    """Experiments that share one stand together on the page."""
+
+    title: str = "Experiments"
+    introduction: str = ""
+    footnote: str = ""
+
+
 class Experiment(NamedTuple):
     title: str
     method: str
-    run: Callable[[Student], Findings]
+    run: Callable[[StudentFunctions], Findings]
+    topic: Topic = Topic()
 
 
-class Outcome(NamedTuple):
+class ExperimentResult(NamedTuple):
     experiment: Experiment
     findings: Findings | None = None
     # Without findings: the exercises to solve first, or else what went wrong.

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -11,39 +12,38 @@ from matplotlib.ticker import MaxNLocator
 from grader.course import Course
 from grader.reports.pages import render_page
 from grader.study.drawing import image, label, pen
-from grader.study.lab import forecasts
-from grader.study.lab.findings import Chart, Outcome
+from grader.study.lab.findings import Chart, ExperimentResult, Topic
 from grader.text import listing
 
 # Small enough that the lettering can still be read at the width of a phone.
 _INCHES = (4.2, 3.5)
-_MARKS = "o*"
+_MARKS = "o*s^"
 
 
-def render(outcomes: Sequence[Outcome], course: Course, submission: str) -> str:
-    on_prices = [each for each in outcomes if each.experiment in forecasts.EXPERIMENTS]
+def render(results: Sequence[ExperimentResult], course: Course, submission: str) -> str:
+    topics: dict[Topic, list[ExperimentResult]] = {}
+    for result in results:
+        topics.setdefault(result.experiment.topic, []).append(result)
     return render_page(
         Path(__file__).with_name("templates") / "lab.html",
         title=course.title,
         submission=submission,
-        summary=summary(outcomes),
-        basics=[each for each in outcomes if each.experiment not in forecasts.EXPERIMENTS],
-        on_prices=on_prices,
-        introduction=forecasts.INTRODUCTION,
+        summary=summary(results),
+        topics=topics,
         picture=_picture,
         alt_text=_alt_text,
     )
 
 
-def summary(outcomes: Sequence[Outcome]) -> str:
-    done = sum(outcome.findings is not None for outcome in outcomes)
-    rest = " The page says what the others need." if done < len(outcomes) else ""
-    return f"{done} of {len(outcomes)} experiments ran.{rest}"
+def summary(results: Sequence[ExperimentResult]) -> str:
+    done = sum(result.findings is not None for result in results)
+    rest = " The page says what the others need." if done < len(results) else ""
+    return f"{done} of {len(results)} experiments ran.{rest}"
 
 
 def _picture(chart: Chart) -> str:
     figure = Figure(figsize=_INCHES, layout="constrained")
-    axes, marks = figure.add_subplot(), iter(_MARKS)
+    axes, marks = figure.add_subplot(), cycle(_MARKS)
     for index, (name, (xs, ys)) in enumerate(chart.lines.items()):
         if len(xs) == 1:
             axes.plot(xs, ys, next(marks), color="black", markersize=9, label=name)
@@ -51,7 +51,9 @@ def _picture(chart: Chart) -> str:
             axes.plot(xs, ys, label=name, **pen(index))
     if chart.is_logarithmic and axes.dataLim.ymax > 0:
         axes.set_yscale("log")
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(
+        MaxNLocator(6, integer=axes.dataLim.width > 1.5, steps=[1, 2, 5, 10])
+    )
     label(axes, chart.title, chart.across, chart.up + " (log scale)" * chart.is_logarithmic)
     if len(chart.lines) > 1:
         columns = 3 if sum(map(len, chart.lines)) < 20 else 2
@@ -61,5 +63,6 @@ def _picture(chart: Chart) -> str:
 
 def _alt_text(chart: Chart) -> str:
     ends = {name: np.ravel(ys)[[0, -1]] for name, (_, ys) in chart.lines.items() if len(ys) > 1}
-    lines = listing(f"{name} goes from {a:.3g} to {b:.3g}" for name, (a, b) in ends.items())
-    return f"{chart.title}. A chart of {chart.up} against {chart.across}, in which {lines}."
+    lines = [f"{name} goes from {a:.3g} to {b:.3g}" for name, (a, b) in ends.items()]
+    shown = f", in which {listing(lines)}" if lines else ""
+    return f"{chart.title}. A chart of {chart.up} against {chart.across}{shown}."

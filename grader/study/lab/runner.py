@@ -1,37 +1,92 @@
-"""Running the experiments, so that whatever goes wrong in one costs only that one."""
+"""Finding and running a course's experiments. Whatever goes wrong in one costs only that one."""
 
-from collections.abc import Iterator
+import importlib
+import sys
+import traceback
+from collections.abc import Iterator, Sequence
+from functools import cache
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
+from pathlib import Path
 
 import numpy as np
 
+from grader.course import Course
+from grader.errors import KitError
 from grader.grading.engine import Grader
-from grader.study.lab import curves, forecasts, gradients
-from grader.study.lab.findings import Experiment, Outcome
-from grader.study.lab.student import Halted, LeftOut, Student, Unsolved
+from grader.study.lab.findings import Experiment, ExperimentResult, Findings
+from grader.study.lab.functions import Halted, LeftOut, StudentFunctions, Unsolved
 from grader.submissions.reader import Submission
+from grader.text import printable
 
-EXPERIMENTS = (*gradients.EXPERIMENTS, *curves.EXPERIMENTS, *forecasts.EXPERIMENTS)
+
+def experiments_of(course: Course) -> list[Experiment]:
+    """The `EXPERIMENTS` of each file in lab/, by file name, with the base's first."""
+    folders = _folders(course)
+    files = [file for folder in folders for file in sorted(folder.glob("[!._]*.py"))]
+    found: list[Experiment] = []
+    for name in dict.fromkeys(file.stem for file in files):
+        try:
+            module = importlib.import_module(f"{_package(folders)}.{name}")
+        except Exception as error:  # The course's own code may raise anything.
+            raise KitError(f"lab/{printable(name)}.py: {_described(error, folders)}.") from error
+        listed = getattr(module, "EXPERIMENTS", [])
+        if not isinstance(listed, (list, tuple)) or {*map(type, listed)} - {Experiment}:
+            raise KitError(f"lab/{printable(name)}.py: EXPERIMENTS must be a list of Experiment.")
+        found += listed
+    return found
 
 
-def run(grader: Grader, submission: Submission) -> Iterator[Outcome | None]:
-    """An outcome for each experiment in turn, or None for one that the course leaves out."""
-    report = grader.grade(submission)
-    seconds = grader.course.submission_seconds / len(EXPERIMENTS)
+def _folders(course: Course) -> tuple[Path, ...]:
+    return tuple(folder / "lab" for folder in course.folders)
+
+
+@cache
+def _package(folders: tuple[Path, ...]) -> str:
+    """One package of all the folders: a course's file may import the base's, or replace it."""
+    spec = ModuleSpec(f"course_lab_{abs(hash(folders))}", None, is_package=True)
+    spec.submodule_search_locations = [str(folder) for folder in reversed(folders)]
+    sys.modules[spec.name] = module_from_spec(spec)
+    return spec.name
+
+
+def _described(error: Exception, folders: tuple[Path, ...]) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    own = [frame for frame in frames if Path(frame.filename).parent in folders]
+    place = f", at line {own[-1].lineno} of {Path(own[-1].filename).name}" if own else ""
+    return printable(f"{type(error).__name__}: {error}{place}")
+
+
+def run(
+    grader: Grader, submission: Submission, experiments: Sequence[Experiment]
+) -> Iterator[ExperimentResult | None]:
+    """A result for each experiment in turn, or None for one that the course leaves out."""
+    course, report = grader.course, grader.grade(submission)
+    seconds = course.submission_seconds / len(experiments)
     # One child serves them all, since a student's imports can take longer than an experiment.
     with grader.open(submission) as session:
-        for experiment in EXPERIMENTS:
-            yield _outcome(experiment, Student(session, report, seconds))
+        for experiment in experiments:
+            yield _result(experiment, StudentFunctions(course, session, report, seconds))
 
 
-def _outcome(experiment: Experiment, student: Student) -> Outcome | None:
+def _result(experiment: Experiment, student: StudentFunctions) -> ExperimentResult | None:
     try:
         with np.errstate(all="raise", under="ignore"):
-            return Outcome(experiment, experiment.run(student))
+            findings = experiment.run(student)
+        if not isinstance(findings, Findings):
+            raise TypeError("it must return Findings")
+        return ExperimentResult(experiment, findings)
     except LeftOut:
         return None
     except Unsolved as unsolved:
-        return Outcome(experiment, needs=unsolved.args)
+        return ExperimentResult(experiment, needs=unsolved.args)
     except Halted as halted:
-        return Outcome(experiment, problem=str(halted))
+        problem = str(halted)
     except FloatingPointError:
-        return Outcome(experiment, problem="Its numbers grew too large, or stopped making sense.")
+        problem = "Its numbers grew too large, or stopped making sense."
+    except KitError:
+        raise
+    except Exception as error:  # The course's own code may raise anything.
+        cause = _described(error, _folders(student.course))
+        problem = f"The experiment itself has a fault ({cause}). Please tell your instructor."
+    return ExperimentResult(experiment, problem=problem)

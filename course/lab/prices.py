@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib import cbook
 from numpy.lib.stride_tricks import sliding_window_view
 
-from grader.reference.values import Array
+from grader.probes import Array
 
 HISTORY, HORIZON = 20, 5
 _TRAINING_SHARE = 0.7

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from grader.reference.values import Array
-from grader.study.lab.findings import Chart, Experiment, Findings
-from grader.study.lab.network import Network
-from grader.study.lab.student import Halted, Student, with_derivatives
+from grader.probes import Array
+from grader.study.lab import Chart, Experiment, Findings, Halted, StudentFunctions
+
+from .network import LEARNING, Network
 
 # With the 1,000 units that an answer may have, this many points just fit in one reply.
 _XS = np.linspace(-3, 3, 100)
@@ -18,7 +18,7 @@ def _target(x: Array) -> Array:
     return np.sin(2 * x) + x / 2
 
 
-def _wider(student: Student) -> Findings:
+def _wider(student: StudentFunctions) -> Findings:
     student.require("relu", "mse", "relu_layer_through")
     lines, units, errors = {"target": (_XS, _target(_XS))}, [], []
     for count in _POINT_COUNTS:
@@ -46,8 +46,8 @@ def _wider(student: Student) -> Findings:
     )
 
 
-def _only_linear(student: Student) -> Findings:
-    student.require(*with_derivatives("linear", "mse"), "collapse_layers")
+def _only_linear(student: StudentFunctions) -> Findings:
+    student.require(*student.with_derivatives("linear", "mse"), "collapse_layers")
     x, y_true = _XS[:, None], _target(_XS)[:, None]
     network = Network(
         student, [1, *[_WIDTH] * (_LINEAR_LAYERS - 1), 1], ["linear"] * _LINEAR_LAYERS
@@ -82,10 +82,12 @@ EXPERIMENTS = (
         "Your relu_layer_through builds a network through more and more points of a curve. The"
         " loss is measured along the whole curve, between those points too.",
         _wider,
+        LEARNING,
     ),
     Experiment(
         "Layers with no activation",
         f"A network of {_LINEAR_LAYERS} linear layers is trained on that curve for {_STEPS} steps.",
         _only_linear,
+        LEARNING,
     ),
 )

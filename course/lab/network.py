@@ -5,17 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from grader.course.exercises import EXERCISES
-from grader.course.formulas import Formula
-from grader.reference.values import Array
-from grader.study.lab.findings import SEED
-from grader.study.lab.student import Student, numbers
+from grader.course.exercises import Formula
+from grader.probes import Array
+from grader.study.lab import StudentFunctions, Topic
 
-
-def formula_of(name: str) -> Formula:
-    formula = EXERCISES[name].formula
-    assert formula
-    return formula
+SEED = 4
+LEARNING = Topic("How networks learn")
 
 
 class Network:
@@ -23,14 +18,14 @@ class Network:
 
     def __init__(
         self,
-        student: Student,
+        student: StudentFunctions,
         widths: Sequence[int],
         activations: Sequence[str],
         spread: float = 1.0,
         setting: tuple[float, ...] = (),
     ) -> None:
         self._student, self._setting = student, setting
-        self._formulas = [formula_of(name) for name in activations]
+        self._formulas = [student.course.formulas[name] for name in activations]
         random = np.random.default_rng(SEED)
         self.weights = [random.normal(0, spread / n**0.5, (n, m)) for n, m in pairwise(widths)]
         self.biases = [np.zeros(width) for width in widths[1:]]
@@ -52,9 +47,8 @@ class Network:
         layers = list(zip(self._formulas, self.weights, self.zs, strict=True))
         for formula, weights, z in reversed(layers):
             name = formula.derivative_name
-            if formula.kind == "vector":
-                replies = self._student.replies(name, [(row,) for row in z])
-                jacobians = [numbers(name, reply, (z.shape[1],) * 2) for reply in replies]
+            if formula.has_jacobian:
+                jacobians = self._student.each(name, [(row,) for row in z], (z.shape[1],) * 2)
                 gradient = np.einsum("ni,nij->nj", gradient, jacobians)
             else:
                 gradient = gradient * self._apply(name, formula, z)
@@ -64,7 +58,8 @@ class Network:
 
     def train(self, x: Array, y_true: Array, loss: str, rate: float) -> list[Array]:
         """One step of gradient descent. Gives the gradients at each layer's z."""
-        at_output = self._student(formula_of(loss).derivative_name, y_true, self(x))
+        slope = self._student.course.formulas[loss].derivative_name
+        at_output = self._student(slope, y_true, self(x))
         gradients = self.backward(at_output)
         for layer, gradient in enumerate(gradients):
             self.weights[layer] -= rate * self._inputs[layer].T @ gradient / len(x)
@@ -72,4 +67,4 @@ class Network:
         return gradients
 
     def _apply(self, name: str, formula: Formula, z: Array) -> Array:
-        return self._student(name, z, *(self._setting if formula.parameter else ()))
+        return self._student(name, z, *(self._setting if formula.parameters else ()))

@@ -4,12 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from grader.course.formulas import Formula
-from grader.reference.values import Array
-from grader.study.lab import designs, prices
-from grader.study.lab.findings import SEED, Chart, Experiment, Findings
-from grader.study.lab.network import Network
-from grader.study.lab.student import Halted, LeftOut, Student, with_derivatives
+from grader.course.exercises import Formula
+from grader.probes import Array
+from grader.study.lab import Chart, Experiment, Findings, Halted, LeftOut, StudentFunctions, Topic
+
+from . import designs, prices
+from .network import SEED, Network
 
 _UNITS, _STEPS, _BATCH, _RATE = 8, 600, 32, 0.01
 _STEPS_BETWEEN_MEASURES = 20
@@ -18,16 +18,16 @@ _STRETCHES = 10
 _CLEAR = 2.26
 
 
-def _forecast(name: str, call: tuple[str, ...], student: Student) -> Findings:
+def _forecast(name: str, call: tuple[str, ...], student: StudentFunctions) -> Findings:
     hidden = student.in_course("relu", "tanh")[:1]
     if not hidden:
         raise LeftOut
-    student.require(call[0], *with_derivatives(*hidden))
+    student.require(call[0], *student.with_derivatives(*hidden))
     task = prices.tasks(*prices.sample_prices())[name]
     x, y_true = task.features, task.targets
     activation, loss = designs.chosen(student, call, outputs=y_true.shape[1])
     try:
-        student.require(*with_derivatives(activation.name, loss.name))
+        student.require(*student.with_derivatives(activation.name, loss.name))
     except LeftOut:
         raise Halted(f"Your {call[0]} names a function that this course leaves out.") from None
 
@@ -42,7 +42,7 @@ def _forecast(name: str, call: tuple[str, ...], student: Student) -> Findings:
             network.train(x[days], y_true[days], loss.name, _RATE)
         if step % _STEPS_BETWEEN_MEASURES == 0:
             y_pred = network(x)
-            _require_fit(activation, loss, y_true, y_pred)
+            designs.require_fit(activation, loss, y_true, y_pred)
             history.append([step, *(score(y_true[d], y_pred[d]) for d in (task.train, task.test))])
 
     steps, on_training, on_test = np.transpose(history)
@@ -75,16 +75,8 @@ def _span(dates: Array) -> str:
     return f"{len(dates)} days from {dates[0].item():%B %Y} to {dates[-1].item():%B %Y}"
 
 
-def _require_fit(activation: Formula, loss: Formula, y_true: Array, y_pred: Array) -> None:
-    """A guard in the student's loss would hide that it is being given nonsense."""
-    for values, source in ((y_true, "the targets include"), (y_pred, f"{activation.title} gave")):
-        outside = values[(values < 0) | (values > 1)]
-        if loss.takes_probabilities and outside.size:
-            raise Halted(f"{loss.title} takes numbers from 0 to 1, but {source} {outside[0]:.2g}.")
-
-
-def _score(student: Student, loss: Formula, y_true: Array, y_pred: Array) -> float:
-    if loss.kind != "categorical":
+def _score(student: StudentFunctions, loss: Formula, y_true: Array, y_pred: Array) -> float:
+    if not loss.has_rows:
         y_true, y_pred = y_true.ravel(), y_pred.ravel()
     return float(student(loss.name, y_true, y_pred, shape=()))
 
@@ -98,18 +90,22 @@ def verdict(leads: Array) -> str:
     return f"{tally} It does {side}, by more than luck would usually explain."
 
 
-INTRODUCTION = (
+_PRICES = Topic(
+    "Real prices",
     f"Each network has {_UNITS} hidden units and sees five numbers about the last {prices.HISTORY}"
     " trading days: recent returns, and how widely they swung. It trains on the earlier days and"
     " is tested on the later ones, beside baselines: naive guesses that need no network. To tell"
     f" skill from luck, the test days are also compared in {_STRETCHES} separate stretches. The"
-    " output activation and the loss are your own choices, which the lab does not mark."
+    " output activation and the loss are your own choices, which the lab does not mark.",
+    "The prices are Google's daily adjusted closes, from goog.npz in Matplotlib's sample data. One"
+    " stock over one period can show how a network is tested, but not how to invest.",
 )
 EXPERIMENTS = tuple(
     Experiment(
         f"Predicting {name}",
         question,
         partial(_forecast, name, ("q7",) if name == "volatility" else ("output_design", name)),
+        _PRICES,
     )
     for name, question in {
         "direction": "Will the price rise tomorrow?",

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from grader.study.lab.findings import SEED, Chart, Experiment, Findings
-from grader.study.lab.network import Network, formula_of
-from grader.study.lab.student import LeftOut, Student, with_derivatives
+from grader.study.lab import Chart, Experiment, Findings, LeftOut, StudentFunctions
+
+from .network import LEARNING, SEED, Network
 
 _DEPTH, _WIDTH = 20, 64
 _UNITS, _SHOCK_STEP, _DYING_STEPS, _LEAK = 24, 100, 600, 0.2
@@ -12,26 +12,28 @@ _EXAMPLES = 60
 _WRONG_START, _RECOVERY_STEPS = -6.0, 300
 
 
-def _compared(student: Student, *names: str, also: tuple[str, ...] = ()) -> dict[str, str]:
+def _compared(student: StudentFunctions, *names: str, also: tuple[str, ...] = ()) -> dict[str, str]:
     """The titles of those activations that the course sets. A comparison needs two."""
     chosen = student.in_course(*names)
     if len(chosen) < 2:
         raise LeftOut
-    student.require(*with_derivatives(*chosen), *also)
-    return {name: formula_of(name).title for name in chosen}
+    student.require(*student.with_derivatives(*chosen), *also)
+    return {name: student.course.formulas[name].title for name in chosen}
 
 
-def _depth(student: Student) -> Findings:
+def _depth(student: StudentFunctions) -> Findings:
     x, pull = np.random.default_rng(SEED + 1).normal(size=(2, 100, _WIDTH))
-    shares = {}
-    for name, title in _compared(student, "sigmoid", "tanh", "relu").items():
-        spread = 2**0.5 if name == "relu" else 1.0
+    titles, shares = _compared(student, "sigmoid", "tanh", "relu"), {}
+    runs = [(name, title, 1.0) for name, title in titles.items()]
+    if "relu" in titles:
+        runs.append(("relu", f"{titles['relu']}, weights × √2", 2**0.5))
+    for name, title, spread in runs:
         network = Network(student, [_WIDTH] * (_DEPTH + 1), [name] * _DEPTH, spread)
         network(x)
         sizes = [np.linalg.norm(gradient) for gradient in [pull, *network.backward(pull)[::-1]]]
         shares[title] = np.array(sizes) / sizes[0]
     lines = {title: (np.arange(_DEPTH + 1), share) for title, share in shares.items()}
-    ranked = sorted(shares, key=lambda title: shares[title][-1])
+    ranked = sorted(titles.values(), key=lambda title: shares[title][-1])
     return Findings(
         [
             Chart(
@@ -48,13 +50,14 @@ def _depth(student: Student) -> Findings:
                 f" average, so the first layer gets {share[-1]:.2g} times what the output got."
                 for title, share in shares.items()
             ),
-            f"{ranked[-1]} delivers the most to the first layer, and {ranked[0]} the least.",
+            f"With the same weights, {ranked[-1]} delivers the most to the first layer, and"
+            f" {ranked[0]} the least. The size of the weights counts as well as the activation.",
         ],
     )
 
 
-def _dying(student: Student) -> Findings:
-    also = ("dead_units", *with_derivatives("linear", "mse"))
+def _dying(student: StudentFunctions) -> Findings:
+    also = ("dead_units", *student.with_derivatives("linear", "mse"))
     x = np.linspace(-2, 2, 40)[:, None]
     y_true, steps = x**2 / 2 + 2 * x, np.arange(_DYING_STEPS)
     stuck, losses, conclusions = {}, {}, []
@@ -81,7 +84,7 @@ def _dying(student: Student) -> Findings:
     return Findings(charts, conclusions)
 
 
-def _same_sign(student: Student) -> Findings:
+def _same_sign(student: StudentFunctions) -> Findings:
     names = _compared(student, "sigmoid", "tanh", also=("mse_derivative",))
     zs = np.random.default_rng(SEED).normal(size=(_EXAMPLES, 2))
     start, goal = np.array([-1.0, 1.0]), np.array([1.0, -1.0])
@@ -105,7 +108,7 @@ def _same_sign(student: Student) -> Findings:
     return Findings([chart], conclusions)
 
 
-def _wrong_start(student: Student) -> Findings:
+def _wrong_start(student: StudentFunctions) -> Findings:
     student.require("sigmoid", "logit_gradients")
     # The first z is trained by the one loss, and the second by the other.
     zs = [np.full(2, _WRONG_START)]
@@ -130,9 +133,10 @@ EXPERIMENTS = (
     Experiment(
         "The gradient in a deep network",
         f"A gradient is sent back through {_DEPTH} untrained layers of {_WIDTH} units. The random"
-        " weights are the same each time, except that ReLU's are √2 times as large: the usual"
-        " allowance for half of its units being off.",
+        " weights are the same for each activation. ReLU is also run with weights √2 times as"
+        " large: the usual allowance for half of its units being off.",
         _depth,
+        LEARNING,
     ),
     Experiment(
         "Units that die",
@@ -140,17 +144,20 @@ EXPERIMENTS = (
         " until each unit's z is below zero for every example. Then training goes on. The leaky"
         f" ReLU has alpha = {_LEAK}.",
         _dying,
+        LEARNING,
     ),
     Experiment(
         "Weights that move together",
         "A neuron has two inputs, which come from the activation before it. To reach its goal, one"
         " weight must rise and the other must fall. It learns from one example at a time.",
         _same_sign,
+        LEARNING,
     ),
     Experiment(
         "A confidently wrong start",
         f"The label is 1, but a sigmoid neuron starts at z = {_WRONG_START:g}, so it predicts"
         " almost 0. Gradient descent moves z, with a learning rate of 1, once under each loss.",
         _wrong_start,
+        LEARNING,
     ),
 )

@@ -1,0 +1,207 @@
+"""Putting a formula's mathematics into words. All of it is derived from the formula."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+import sympy
+
+from grader.course import Course
+from grader.course.exercises import Formula
+from grader.formulas import symbolic
+from grader.formulas.derivation import Derivation, at_entry
+from grader.formulas.printers import spaced
+from grader.formulas.shape import Landmark, Shape, Span, shape_of
+from grader.formulas.slices import Slice, has_derivative, one_example, slices
+from grader.formulas.symbolic import Expression, Total
+
+# Lines under headings. The spaces that start a line are its indentation.
+Walkthrough = dict[str, list[str]]
+
+_s, _s_i, _s_j = sympy.symbols("s s_i s_j")
+
+
+def walkthrough(course: Course, formula: Formula) -> Walkthrough:
+    along = slices(course, formula)
+    output = one_example(course, formula)
+    if formula.has_jacobian and not symbolic.gives_one_per_row(output, formula):
+        parts = _of_a_row(course, formula, output)
+    else:
+        parts = _of_one_number(course, formula, output, along)
+    # Another label gives another shape, but another number mostly just moves it.
+    has_labels = any(domain in ("label", "sign") for _, domain in formula.inputs)
+    for each in along if has_labels else along[:1]:
+        if (shape := shape_of(each)) and (facts := _facts(shape, each)):
+            parts[_heading(each)] = facts
+    return parts
+
+
+def _of_one_number(
+    course: Course, formula: Formula, output: Expression, along: list[Slice]
+) -> Walkthrough:
+    written, x = symbolic.as_written(course, formula.expression, formula), formula.variable
+    if written.func.__name__ == formula.name and not written.rewrite(sympy.exp).has(sympy.I):
+        written = output = written.rewrite(sympy.exp)  # "f(z) = f(z)" would explain nothing.
+    call = f"{formula.name}({', '.join(formula.input_names)})"
+    lines, part = [_equation(call, written)], "one example"
+    if formula.is_loss and output.func == Total and not output.args[0].has(Total):
+        output, part = output.args[0], "one class of one example"
+    elif formula.is_loss and formula.has_rows and not symbolic.gives_one_per_row(output, formula):
+        output = Total(output)
+    if output != written and (formula.has_mean or (formula.is_loss and formula.has_rows)):
+        lines += [f"The part that comes from {part} is", _equation("L", output)]
+    elif output != written:
+        lines += ["Written as cases, this is", _equation(call, output)]
+    if not has_derivative(course, formula):
+        return {"Formula": lines}
+
+    derivation = Derivation(output, formula, "i" if output.has(Total) else "")
+    slope = f"d{'L' if formula.has_mean else formula.name}/d{derivation.variable}"
+    is_alone = len(formula.inputs) == 1 and formula.is_entrywise
+    result = [_equation(f"{formula.name}'({x})" if is_alone else slope, _merged(derivation.result))]
+    if is_alone and along and not formula.parameters and (short := _by_output(along[0])):
+        result.append(f"With s = {call}, this is {spaced(short)}.")
+    others = [name for name in formula.input_names if name != x]
+    constants = " is a constant" if len(others) == 1 else " are constants"
+    heading = "Derivative, from the inside out"
+    heading += f" ({', '.join(others)}{constants})" if others else ""
+    return {"Formula": lines, heading: _steps(derivation), "Result": result}
+
+
+def _of_a_row(course: Course, formula: Formula, output: Expression) -> Walkthrough:
+    output_i = at_entry(output, formula, "i")
+    meaning = "Here s_i is entry i of the output, and a sum runs over all the entries of the row."
+    parts = {"Formula": [_equation("s_i", output_i), meaning]}
+    if not has_derivative(course, formula):
+        return parts
+    results = []
+    for index, whose in (("i", "its own input"), ("j", "another input")):
+        derivation = Derivation(output_i, formula, index)
+        x = derivation.variable
+        parts[f"Derivative of s_i with respect to {whose}, {x}"] = _steps(derivation)
+        results.append(_equation(f"ds_i/d{x}", _by_outputs(output, formula, derivation.result)))
+    parts["Result"] = [*results, "The first is the Jacobian's diagonal. The second fills the rest."]
+    return parts
+
+
+def _equation(left: str, right: Expression) -> str:
+    return f"{left} = {spaced(right)}"
+
+
+def _steps(derivation: Derivation) -> list[str]:
+    lines = []
+    for number, step in enumerate(derivation.steps, start=1):
+        lines.append(f"{number}. {step.rule}")
+        if step.parts:
+            named = " and ".join(_equation(*part) for part in step.parts.items())
+            lines.append(f"   with {named}")
+        left = f"d/d{derivation.variable} [{spaced(step.expression)}]"
+        lines.append(f"     {_equation(left, step.slope)}")
+    return lines
+
+
+def _merged(slope: Expression) -> Expression:
+    """With one list of cases, if that is shorter. Merging many takes exponential time."""
+    if not 0 < slope.count(sympy.Piecewise) <= 3:
+        return slope
+    return min(slope, sympy.piecewise_fold(slope), key=lambda each: len(spaced(each)))
+
+
+def _by_output(along: Slice) -> Expression | None:
+    """The slope as a simple quadratic in the function's own output, if it is one."""
+    points = np.linspace(max(along.ends[0] + 0.1, -3), min(along.ends[1] - 0.1, 3), 12)
+    outputs, slopes = (along.in_floats(f)(points) for f in (along.function, along.derivative))
+    if along.cuts or not np.all(np.abs([outputs, slopes]) < 1e6) or np.ptp(slopes) < 1e-6:
+        return None
+    fitted = np.linalg.lstsq(np.vander(outputs, 3), slopes, rcond=None)[0]
+    simple = [Fraction(each).limit_denominator(12) for each in fitted]
+    if np.abs(np.polyval(np.array(simple, float), outputs) - slopes).max() > 1e-12:
+        return None
+    return _factored(sympy.Poly(simple, _s).as_expr(), _s)
+
+
+def _by_outputs(output: Expression, formula: Formula, slope: Expression) -> Expression:
+    """The slope in terms of the outputs, where each is a term's share of a sum."""
+    top, bottom = sympy.fraction(output)
+    if bottom != Total(top):
+        return slope
+    below = sympy.Dummy()
+    tops = [at_entry(top, formula, index) for index in "ij"]
+    short = slope.xreplace({bottom: below}).subs({tops[0]: _s_i * below, tops[1]: _s_j * below})
+    short = sympy.expand_mul(short)
+    return _factored(short, _s_i) if short.free_symbols <= {_s_i, _s_j} else slope
+
+
+def _factored(polynomial: Expression, output: Expression) -> Expression:
+    is_multiple = polynomial.subs(output, 0) == 0
+    return output * sympy.expand(polynomial / output) if is_multiple else polynomial
+
+
+def _heading(along: Slice) -> str:
+    formula = along.formula
+    subject = " of L" if formula.has_mean else " of the first output" * along.has_entries
+    held = [name for name in formula.arguments if formula.has_rows or name != formula.variable]
+    settings = [along.setting(*held), _between(Span(*along.ends), formula.variable)]
+    setting = " and ".join(filter(None, settings))
+    return f"Shape{subject}, for {setting}" if setting else "Shape"
+
+
+def _facts(shape: Shape, along: Slice) -> list[str]:
+    x, lines = along.formula.variable, []
+    if spans := shape.range():
+        lines.append(f"Range: {_values(spans)}")
+    for side in (0, -1):
+        limit = shape.values.limits[side][side]
+        if not math.isnan(limit) or shape.values.swings(side):
+            shown = "none" if math.isnan(limit) else _number(limit)
+            lines.append(f"Limit as {x} -> {_number(along.ends[side])}: {shown}")
+    if steepest := shape.steepest():
+        size, verb = abs(steepest[0].value), "" if steepest[0].is_reached else "approached "
+        places = " and ".join(dict.fromkeys(_place(mark, x) for mark in steepest[:2]))
+        places += ", among others" * (len(steepest) > 2)
+        endless = f"none; the curve gets ever steeper {places}"
+        lines.append(
+            f"Largest slope: {endless if math.isinf(size) else f'{_number(size)}, {verb}{places}'}"
+        )
+    for at, is_jump, before, after in shape.breaks():
+        kind, what = ("Jump", "value") if is_jump else ("Corner", "slope")
+        if math.isinf(before) or math.isinf(after):
+            kind = "Pole" if is_jump else "Infinite slope"
+        lines.append(
+            f"{kind} at {x} = {_number(at)}: the {what} goes from {_number(before)} to"
+            f" {_number(after)}; no derivative there"
+        )
+    return lines
+
+
+def _number(value: float) -> str:
+    if math.isinf(value):
+        return "infinity" if value > 0 else "-infinity"
+    simple = Fraction(value).limit_denominator(9)
+    return str(simple) if abs(simple - value) < 1e-6 * abs(value) else f"{value:.4g}"
+
+
+def _values(spans: list[Span]) -> str:
+    """As inequalities, which need no knowledge of what round and square brackets mean."""
+    if all(span.low == span.high for span in spans):
+        return f"only {' and '.join(_number(span.low) for span in spans)}"
+    return ", or ".join(_between(span, "output") for span in spans) or "all real numbers"
+
+
+def _between(span: Span, name: str) -> str:
+    low, high = _number(span.low), _number(span.high)
+    above, below = "=" * span.has_low, "=" * span.has_high
+    if span.low == span.high:
+        return f"{name} = {low}"
+    if math.isinf(span.high):
+        return "" if math.isinf(span.low) else f"{name} >{above} {low}"
+    return ("" if math.isinf(span.low) else f"{low} <{above} ") + f"{name} <{below} {high}"
+
+
+def _place(mark: Landmark, x: str) -> str:
+    if mark.start != mark.end:
+        stretch = _between(Span(mark.start, mark.end), x)
+        return f"where {stretch}" if stretch else "everywhere"
+    return (
+        f"at {x} = {_number(mark.start)}" if mark.is_reached else f"as {x} -> {_number(mark.start)}"
+    )
