@@ -29,7 +29,7 @@ def hint(name: str | None, number: int | None, level: int | None) -> None:
     from grader.study.hints import render
 
     if name and name.isdecimal() and number is None:
-        name, number = None, max(int(name), 1)
+        number, name = max(int(name), 1), None
     course = common.course()
     if name := name or _next_exercise(course):
         click.echo(render(name, number or level or 1, course))

@@ -44,9 +44,8 @@ def compile(course: Course, name: str) -> FormulaChart | None:
         up = "slope, with the others held still" if formula.domain == "distribution" else "slope"
         panels.append(Panel(up, slopes))
     far = lines[0].in_floats(lines[0].function)(np.array([[-2000, 2000], [-1000, 1000]]))
-    across = formula.variable
-    if formula.has_rows:
-        across = f"first entry, in {lines[0].setting(across)}"
+    across = lines[0].variable.name
+    across += f", in {lines[0].setting(formula.variable)}" * formula.has_rows
     with np.errstate(invalid="ignore"):
         return FormulaChart(across, list(labelled), panels, bool(np.ptp(far, axis=0).max() < 0.01))
 

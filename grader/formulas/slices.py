@@ -57,7 +57,7 @@ class Slice:
 
     def __init__(self, course: Course, formula: Formula, held: Held, entry: int = 0) -> None:
         self._course, self.formula, self.held, self.entry = course, formula, held, entry
-        self.variable, self.ends = symbolic.variable(formula), ENDS[formula.domain]
+        self.variable, self.ends = _moving(formula), ENDS[formula.domain]
         self.size = len(held[formula.variable])
         output = one_example(course, formula)
         if formula.is_loss and formula.has_rows and not symbolic.gives_one_per_row(output, formula):
@@ -89,8 +89,9 @@ class Slice:
             return sympy.nan
 
     def in_floats(self, expression: Expression) -> Reference:
+        x, domain = self.variable.name, self.formula.domain
         alone = self.formula._replace(
-            inputs=((self.formula.variable, self.formula.domain),), parameters=(), has_rows=False
+            variable=x, inputs=((x, domain),), parameters=(), has_rows=False
         )
         return Reference(alone, symbolic.source(expression), (), suits_floats=True)
 
@@ -168,8 +169,12 @@ def _defined(found: Iterator[Slice]) -> list[Slice]:
     return [each for each in found if not each.function.has(*undefined)]
 
 
+def _moving(formula: Formula) -> Expression:
+    return symbol(formula.variable + "_1" * formula.has_rows)
+
+
 def _moving_row(formula: Formula, size: int) -> tuple[Any, ...]:
-    x = symbolic.variable(formula)
+    x = _moving(formula)
     rest = {
         "real": (0,) if size == 2 else (1, -1),
         "distribution": (1 - x,) if size == 2 else (0.7 * (1 - x), 0.3 * (1 - x)),

@@ -141,13 +141,14 @@ def _heading(along: Slice) -> str:
     formula = along.formula
     subject = " of L" if formula.has_mean else " of the first output" * along.has_entries
     held = [name for name in formula.arguments if formula.has_rows or name != formula.variable]
-    settings = [along.setting(*held), _between(Span(*along.ends), formula.variable)]
+    domain = "" if formula.has_rows else _between(Span(*along.ends), formula.variable)
+    settings = [along.setting(*held), domain]
     setting = " and ".join(filter(None, settings))
     return f"Shape{subject}, for {setting}" if setting else "Shape"
 
 
 def _facts(shape: Shape, along: Slice) -> list[str]:
-    x, lines = along.formula.variable, []
+    x, lines = along.variable.name, []
     if spans := shape.range():
         lines.append(f"Range: {_values(spans)}")
     for side in (0, -1):

@@ -10,14 +10,14 @@ from grader.course import Course, Exercise
 from grader.course.exercises import Formula, FormulaExercise
 from grader.course.tables import table
 from grader.errors import KitError
-from grader.probes.charts import FormulaChart, Panel
+from grader.probes.charts import FormulaChart, Line, Panel
 from grader.study.drawing import label, pen
 from grader.text import nearest, printable
 
 COMPARISON = "comparison"
 _ROW_INCHES = (9.0, 3.1)
 _MOST_IN_ONE_COLUMN, _MOST_COMPARED = 10, 5
-_GROUPS = {True: "Functions that level off at both ends", False: "Functions without a bound"}
+_GROUPS = {True: "Functions that level off at both ends", False: "Functions that keep going"}
 
 
 class _Row(NamedTuple):
@@ -56,7 +56,7 @@ def _draw(axes: Axes, panel: Panel, labels: list[str]) -> None:
 
 
 def _rows(ids: Sequence[str], course: Course) -> list[_Row]:
-    rows = {}
+    rows: dict[str, _Row] = {}
     for name in ids:
         if not (found := _named(name, course)):
             raise KitError(f"'{printable(name)}' has no chart.{_what_has_one(course)}")
@@ -120,7 +120,7 @@ def _overlaid(titled: list[tuple[str, FormulaChart]]) -> FormulaChart:
     for chart in charts:
         first = chart.panels[0].lines[0]
         # One without a derivative keeps its place, so that the others keep their colours.
-        lines = [*(each.lines[0] for each in chart.panels), first._make(a[:0] for a in first)]
+        lines = [*(each.lines[0] for each in chart.panels), Line(*[first.points[:0]] * 3)]
         for panel, line in zip(panels, lines, strict=False):
             panel.lines.append(line)
     across = " or ".join(dict.fromkeys(chart.across for chart in charts))

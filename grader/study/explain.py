@@ -19,7 +19,7 @@ def render(name: str, course: Course, reword: Callable[[str], str] = str) -> str
     for each in course.select([name]):
         key = each.formula.name if isinstance(each, FormulaExercise) else each.id
         subjects.setdefault(key, []).append(each)
-    blocks = []
+    blocks: list[list[str]] = []
     for key, exercises in subjects.items():
         if key in course.formulas:
             blocks += _mathematics(course, key, exercises, reword)
