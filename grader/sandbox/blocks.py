@@ -6,14 +6,15 @@ import ast
 import re
 import tokenize
 from collections.abc import Iterator
+from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
 
 # A line that may start a statement: at the margin, and neither a comment nor a continuation.
 # A closing bracket after an empty line is more likely a stray than part of what is above.
-_START = re.compile(
-    r"^(?![\s#)\]}]|(?:else|elif|except|finally)\b)(?=.)|(?<=\n\n)(?=[)\]}])", re.MULTILINE
-)
+_START = re.compile(r"\n(?:(?![\s#)\]}]|(?:else|elif|except|finally)\b)(?=.)|\n(?=[)\]}]))")
+# A module's docstring has lines at the margin, and is too common to be left to recovery.
+_DOCSTRING = re.compile(r'(?:#.*\n){0,9}"""[^"\\]*"""')
 _DEFINITION = re.compile(r"^[^\S\n]*def[ \t]+(\w+)|\A(\w+)[ \t]*=", re.MULTILINE)
 _UNFINISHED = ("unterminated triple-quoted", "was never closed", "unexpected EOF", "EOF in multi")
 # Annotations are never evaluated: what they name may be outdated or not installed.
@@ -51,7 +52,9 @@ def _pieces(source: str) -> list[str]:
     """Cut before each line that may start a statement, keeping decorators with their target."""
     pieces: list[str] = []
     joins_next = False
-    for piece in filter(None, _START.split(source)):
+    after = docstring.end() if (docstring := _DOCSTRING.match(source)) else 0
+    starts = [0, *(match.end() for match in _START.finditer(source, after)), len(source)]
+    for piece in (source[start:end] for start, end in pairwise(starts) if start < end):
         if joins_next:
             pieces[-1] += piece
         else:

@@ -81,15 +81,13 @@ class Child:
             self._tell(done=True)
             return
         for name in program.homes:
-            self._tell_later(exercise=name, candidates=[a.candidate for a in plan.answers(name)])
+            found = [answer.candidate for answer in plan.answers(name)]
+            self._replies.write(Writer().frame({"exercise": name, "candidates": found}))
         self._tell(
             done=True,
             skipped=list(plan.syntax_errors())[:_MOST_SKIPPED],
             other_functions=plan.other_functions(),
         )
-
-    def _tell_later(self, **header: Any) -> None:
-        self._replies.write(Writer().frame(header))
 
     def _reset(self) -> None:
         """Whatever the student's code has set since, warnings and prints do no harm."""

@@ -56,6 +56,13 @@ class Document:
         return bisect_left(self.statements, (chunk, line), key=lambda s: (s.chunk, s.block.line))
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether it only defines and imports, each name once, so that all views are alike."""
+        return all(
+            (each.is_inert or each.is_import) and not each.star for each in self.statements
+        ) and all(len({each.text for each in found}) == 1 for found in self.binders.values())
+
+    @cached_property
     def has_library_star(self) -> bool:
         return any(each.star and not self.is_own(each.star) for each in self._open_ended)
 

@@ -126,7 +126,8 @@ class Plan:
     def _answers(self, exercise: str) -> list[Answer]:
         """The distinct candidates, in the order of trying: each file's main one first."""
         home = self.program.homes[exercise]
-        documents = sorted(self.documents, key=lambda each: each.source.module not in ("", home))
+        documents = [each for each in self.documents if exercise in each.definitions]
+        documents.sort(key=lambda each: each.source.module not in ("", home))
         offers = [[(each, *offer) for offer in self._offers(each, exercise)] for each in documents]
         mains = [each[0] for each in offers if each]
         in_turn = [offer for turn in zip_longest(*offers) for offer in turn if offer]
@@ -153,6 +154,8 @@ class Plan:
         ]
         if document.source.kind == "history":
             definitions = ([d for d in definitions if d.kind != "value"] or definitions)[-1:]
+        if len(definitions) == 1 and document.is_plain:
+            return [(definitions[0], END)] if _last(definitions, exercise) else []
         checks = [
             (check.name != exercise, -document.position_of(check.chunk, check.line))
             for check in document.source.checks

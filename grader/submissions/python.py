@@ -14,7 +14,7 @@ WRITES_FILE = re.compile(r"\s*%%(?:write)?file[ \t]+(?:\./)?(\w[\w/-]*\.\w+)[ \t
 # Known by their text, since cell metadata gets lost.
 _KIT_LINE = re.compile(
     r"^(?:from grader\.notebook import \w+(?:, ?\w+)*"
-    r"|(?:check|chart|hint|practice|submit)\([^()\n]*\);?)"
+    r"|(?:check|chart|explain|hint|practice|submit)\([^()\n]*\);?)"
     r"[ \t]*(?:#.*)?$",
     re.MULTILINE,
 )
