@@ -11,19 +11,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from grader.checks.hidden.inputs import numbers
 from support import (
     ROOT,
     Kit,
     by_id,
+    exercises_of,
     grade,
     grade_json,
     linux_only,
+    read,
     returning,
     run,
     without_landlock,
 )
 
+from grader.course import load_course
 from grader.grading.engine import Grader
 from grader.reports import FORMATS, render
 from grader.sandbox import launcher as launching
@@ -38,6 +40,11 @@ MEGABYTE = 2**20
 def attempt(kit, statement):
     code = f"import os, socket, subprocess\ndef linear(z):\n    {statement}\n    return z"
     return kit.result("linear", code)
+
+
+def printing(expression):
+    """An answer that is wrong, so that what it prints is shown."""
+    return f"import os, sys, tempfile\ndef linear(z):\n    print({expression})\n    return -z"
 
 
 def test_the_report_states_the_confinement(kit):
@@ -108,17 +115,18 @@ def test_no_process_is_started_or_reached(kit, statement):
 
 
 def test_neither_the_environment_nor_the_seed_reaches_the_child(kit):
-    code = "import os, sys\nprint(sys.argv, *os.environ)\n"
-    code += "print(*(m for m in sys.modules if 'grader' in m))"
-    data = grade_json(kit.solved(activations=code), "--seed", "987654", env={"A_TOKEN": "x"})
-    assert "MPLBACKEND" in data["output"]
-    assert not any(secret in data["output"] for secret in ("987654", "A_TOKEN", "grader.course"))
+    packages = "{m.split('.')[1] for m in sys.modules if m.startswith('grader.')}"
+    code = printing(f"sys.orig_argv[-1].count('987654'), *os.environ, *{packages}, '.'")
+    data = grade_json(kit.solved(linear=code), "--seed", "987654", env={"A_TOKEN": "x"})
+    seen, end, _ = exercises_of(data)["linear"]["output"].partition(" .")
+    assert seen.startswith("0 ") and "MPLBACKEND" in seen and "sandbox" in seen and end
+    assert not any(secret in seen for secret in ("A_TOKEN", "course", "checks"))
 
 
 def test_the_scratch_folder_is_writable_and_starts_empty(kit):
-    code = "import os, tempfile\nprint(os.listdir())\ntempfile.mkdtemp()\nopen('f', 'w').write('x')"
-    reports = [kit.with_answers(activations=code) for _ in range(2)]
-    assert [(report.output, report.notes) for report in reports] == [("[]", [])] * 2
+    code = printing("os.listdir(), bool(tempfile.mkdtemp()), open('f', 'w').write('x')")
+    first_lines = [kit.result("linear", code).output.splitlines()[0] for _ in range(2)]
+    assert first_lines == ["[] True 1"] * 2
 
 
 WITH_LIBRARIES = """
@@ -135,42 +143,41 @@ WITH_LIBRARIES = """
 
 def test_scientific_libraries_work(kit):
     report = kit.with_answers(mse=WITH_LIBRARIES)
-    assert (report.score, report.notes) == (100, [])
+    assert report.score == 100
 
 
 @pytest.mark.parametrize("channel", ["print(seen)", "raise ValueError(seen)", "return seen"])
 def test_hidden_inputs_cannot_be_passed_on(kit, channel):
+    # Only numbers that were drawn at random have so many digits. The signal stands for them.
     collector = f"""
-        seen = []
-        def linear(z):
-            seen[:] = np.ravel(z)[:3].tolist()
-            return z
+        seen = [0]
         def softplus(z):
-            if np.shape(z) == (3,) and z[0] != -1.5 and z[1] != -0.7 and z[0] not in (0.5, 1, -3):
+            if not np.array_equal(np.round(z, 8), z):
+                seen[0] = 271 * 29
                 {channel}
             return np.logaddexp(0, z)
     """
     report = kit.with_answers(
-        linear=collector, q2="from activations import seen\n" + returning("q2", "seen[0]")
+        softplus=collector, q2="from activations import seen\n" + returning("q2", "seen[0]")
     )
-    hidden = f"{abs(numbers(kit.seed).few[0]):.9f}"[:5]
     assert by_id(report)["softplus"].needs_work == ("print" not in channel)
-    assert not any(hidden in render(report, name) for name in FORMATS)
+    assert not any(str(271 * 29) in render(report, name) for name in FORMATS)
 
 
 def test_without_landlock_run_says_so_and_class_refuses(kit):
     folder, no_landlock = kit.solved(), {"preexec_fn": without_landlock()}
     assert "Not fully confined" in grade("run", folder, **no_landlock).stdout
     words = ("class", kit.folder, "--output", kit.folder / "out")
-    assert "--unconfined" in grade(*words, status=2, **no_landlock).stderr
+    refusal = grade(*words, status=2, **no_landlock).stderr
+    assert "--unconfined" in refusal and "Landlock" in refusal
     assert not list(Path(kit.folder / "out/students").iterdir())
     assert "Graded 1 of 1" in grade(*words, "--unconfined", **no_landlock).stdout
 
 
 @as_root
 def test_root_loses_its_privileges(kit):
-    code = "import os\nos.close(os.open('locked', os.O_CREAT, 0))\nopen('locked')"
-    assert "PermissionError" in kit.with_answers(activations=code).notes[0]
+    result = attempt(kit, "os.close(os.open('locked', os.O_CREAT, 0)); open('locked')")
+    assert "PermissionError" in result.message
 
 
 def kit_with(launcher, kit):
@@ -203,6 +210,16 @@ def test_secrets_cannot_be_read_even_among_the_libraries(kit, monkeypatch, is_la
         files[2].touch()
         for file in files[1:]:
             assert "PermissionError" in attempt(other, f"open({str(file)!r})").message
+
+
+def test_a_course_among_the_libraries_is_a_secret(kit, monkeypatch):
+    (course := kit.folder / "site-packages/mine").mkdir(parents=True)
+    (course / "course.toml").write_text('title = "Mine"')
+    monkeypatch.syspath_prepend(course.parent)
+    work = kit.solved(linear=f"def linear(z):\n    open({str(course / 'course.toml')!r})")
+    with Launcher() as launcher:
+        grader = Grader(load_course(course), launcher)
+        assert "PermissionError" in by_id(grader.grade(read(work, grader.course)))["linear"].message
 
 
 def test_an_environment_inside_a_secret_folder_still_works(kit):

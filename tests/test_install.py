@@ -121,7 +121,7 @@ def test_gradescope_without_landlock(autograder):
         autograder / "autograder/source/setup.sh",
         env={"ACTIVATION_KIT_VENV": str(autograder / "venv")},
     )
-    (keys,) = autograder.glob("venv/lib/*/site-packages/grader/checks/hidden/statements.toml")
+    (keys,) = autograder.glob("venv/lib/*/site-packages/grader/data/course/q4.toml")
     attempts = {
         "step": f"open({str(keys)!r})",
         "linear": f"open({str(autograder / 'autograder/source/kit/pyproject.toml')!r})",

@@ -70,6 +70,7 @@ def test_a_new_release_replaces_only_what_nobody_edited(stored):
         assert "Week 5" in (release / name).read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_the_check_cells_in_a_kernel(stored):
     data = json.loads((stored / "submissions/answered" / NOTEBOOK).read_bytes())
     # Charts are slow, so the first stands for all.
@@ -93,7 +94,7 @@ def test_the_check_cells_in_a_kernel(stored):
     "words",
     [
         pytest.param(("grade", "autograde", "."), id="grade"),
-        pytest.param(("nbgrader", "autograde", NAME), id="nbgrader"),
+        pytest.param(("nbgrader", "autograde", NAME), id="nbgrader", marks=pytest.mark.slow),
     ],
 )
 def test_an_nbgrader_course(stored, words):
