@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from grader.authoring.kit_cell import KIT_IMPORT
 from grader.course import DEFAULT_LIMITS, Course, Exercise, Section
 from grader.course.exercises import FormulaExercise, WrittenQuestion
 from grader.course.paths import BUILT_IN_COURSE
@@ -13,20 +14,33 @@ from grader.reports.markdown import escaped
 from grader.text import points
 
 Cell = dict[str, Any]
+_CLOSING = """
+## Your total, and handing in
+
+Save the notebook, and run the cell below. It shows your points and what is left to do, and you can
+run it at any time. The saved notebook is the one file to hand in.
+"""
 
 
-def notebook_text(course: Course, solved: bool) -> str:
+def notebook_text(course: Course, solved: bool, kit: str = "") -> str:
+    """With `kit`, the text of a `kit_cell`, the notebook needs no installed grader."""
     cells = [
         _markdown(f"# {escaped(course.title)}\n\n{course.opening}"),
         _code(_setup(course), "setup", locked=True),
     ]
     for section in course.sections:
         cells += _section(section, course, solved)
+    cells += [
+        _markdown(_CLOSING),
+        _code("from grader.notebook import check\ncheck()", "total", locked=True),
+    ]
+    cells = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
     notebook = {
-        "cells": [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)],
+        "cells": [_kit(kit), *cells] if kit else cells,
         "metadata": {
             "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
             "activation_kit": {
+                "course": course.name,
                 "variant": course.variant,
                 "own_course": len(course.folders) > 1 or BUILT_IN_COURSE not in course.folders,
             },
@@ -38,8 +52,15 @@ def notebook_text(course: Course, solved: bool) -> str:
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
+def _kit(text: str) -> Cell:
+    """Collapsed, as JupyterLab and as Colab each want it."""
+    cell = _code(text, "kit", locked=True)
+    cell["metadata"] |= {"editable": False, "jupyter": {"source_hidden": True}, "cellView": "form"}
+    return cell | {"id": "kit"}
+
+
 def _setup(course: Course) -> str:
-    return "".join([*shared_preamble(course), "from grader.notebook import chart, hint"])
+    return "".join([*shared_preamble(course), KIT_IMPORT])
 
 
 def _section(section: Section, course: Course, solved: bool) -> Iterator[Cell]:

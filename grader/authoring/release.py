@@ -8,6 +8,7 @@ from pathlib import Path
 from string import Template
 
 from grader.authoring.compiled import released_data
+from grader.authoring.kit_cell import kit_cell
 from grader.authoring.notebook import notebook_text
 from grader.authoring.stubs import stub_files
 from grader.course import Course
@@ -49,7 +50,7 @@ def release_files(course: Course) -> Files:
     return {
         **_within("student", student),
         "student.zip": _zipped(_within(course.name, student)),
-        **_within("nbgrader", _nbgrader_files(course)),
+        **_within("nbgrader", _nbgrader_files(course, kit_cell(student))),
         "gradescope.zip": _zipped(_gradescope_files(course)),
     }
 
@@ -64,19 +65,21 @@ def student_files(course: Course) -> Files:
         first_file=f"{first.section.module}.py",
         notebook=course.name,
     )
-    return {
+    files = {
         "README.md": readme,
-        f"{course.name}.ipynb": notebook_text(course, solved=False).encode(),
         **_within("exercises", stubs),
         **_within("grader/data/released", released_data(course)),
         **_installable(_FOR_STUDENTS, "+student", without=_COMPILERS),
     }
+    notebook = notebook_text(course, solved=False, kit=kit_cell(files))
+    return files | {f"{course.name}.ipynb": notebook.encode()}
 
 
-def _nbgrader_files(course: Course) -> Files:
+def _nbgrader_files(course: Course, kit: str) -> Files:
+    notebook = notebook_text(course, solved=True, kit=kit)
     # Nothing else goes into source/, since nbgrader hands out whatever is there.
     return {
-        f"source/{course.name}/{course.name}.ipynb": notebook_text(course, solved=True).encode(),
+        f"source/{course.name}/{course.name}.ipynb": notebook.encode(),
         "nbgrader_config.py": _text("nbgrader_config.py.in").encode(),
         **_within("course", course.own_files),
     }

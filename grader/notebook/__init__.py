@@ -1,108 +1,153 @@
-"""What the assignment notebook calls: `check`, `hint` and `chart`.
+"""What the assignment notebook calls. Nothing slow is imported until a call holds interrupts.
 
 nbgrader takes a cell's last value as its score, and anything on stderr as a failure.
 """
 
-import atexit
-import io
-import os
+import re
 import sys
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from grader.course import load_course
-from grader.course.paths import IS_WHOLE_KIT
-from grader.errors import GraderFault, KitError
-from grader.grading.engine import Grader
-from grader.notebook.history import as_submission
-from grader.reports import terminal
-from grader.results import Report
-from grader.sandbox.launcher import Launcher
-from grader.submissions.reader import read_path
-from grader.text import suggestion
+from grader.errors import KitError
+from grader.notebook.calm import calm, cause_of, nbgrader_step, refuse_to_mark
+from grader.notebook.kernel import Kernel, watched
 
-__all__ = ["chart", "check", "hint"]
+if TYPE_CHECKING:
+    from grader.course import Course
+
+__all__ = ["chart", "check", "explain", "hint", "practice"]
+
+# The exercise whose check failed last, if it has not passed since.
+_in_hand: list[str] = []
 
 
-def check(name: str, points: float | None = None, **limits: Any) -> float | None:
-    """Grade one exercise as `grade run` would, print the feedback, and return the points."""
-    name = _exercise_id(name)
-    grader = replace(_grader(), course=replace(_grader().course, **limits))
-    if os.environ.get("NBGRADER_EXECUTION") == "autograde":
-        report = _whole_notebook()
+@calm
+def check(*names: object, points: float | None = None, **limits: Any) -> float | None:
+    """Check an exercise or a section. With no name, show the total and what to do next."""
+    if nbgrader_step() and points is None:
+        return None
+    if nbgrader_step() == "autograde":
+        return _mark(str(names[0]), points or 0, limits)
+    from grader.notebook import checking
+
+    course = replace(_course(), **limits)
+    if not names:
+        checking.check_all(_kernel(), course)
+        return None
+    ids = [_id_of(name, course) for name in names]
+    if points is not None and ids[0] in course.catalogue:
+        # A check cell means the exercise, even where its section has the same id.
+        exercises = [course.catalogue[ids[0]]]
+        course = replace(course, points=course.points | {ids[0]: float(points)})
     else:
-        report = grader.grade(
-            as_submission(_cells_run(), name, grader.course), [grader.course.catalogue[name]]
-        )
-    result = next(exercise for exercise in report.exercises if exercise.id == name)
-    result = replace(result, max_score=float(result.max_score if points is None else points))
-    if result.status == "not_started" and not result.location:
-        result = replace(result, message=f"Run the cell that defines {name} first.")
-    notes = terminal.notes(report) if result.needs_work else []
-    # `nbgrader validate` shows only what a failed cell wrote to stderr.
-    is_rejected = os.environ.get("NBGRADER_EXECUTION") == "validate" and result.status not in (
-        "passed",
-        "pending",
-    )
-    print("\n".join([*terminal.details(result), *notes]), file=sys.stderr if is_rejected else None)
-    return None if result.status == "pending" else result.score
+        exercises = course.select(ids)
+    checking.tell(report := checking.check_some(_kernel(), course, exercises))
+    _in_hand[:] = [report.next_exercise.id] if report.next_exercise else []
+    result, *others = report.exercises
+    return None if others or result.status == "pending" else result.score
 
 
-def hint(name: str, level: int = 1) -> None:
-    """Print the hints for an exercise, up to `level`."""
+@calm
+def hint(name: object = None, level: int = 1) -> None:
+    """Show hints up to `level`, from 1 to 3. With no name, for the exercise that you are at."""
+    from grader.reports import terminal
     from grader.study.hints import hints_for
 
-    name = _exercise_id(name)
-    hints = hints_for(load_course().catalogue[name])
+    name = _subject(name)
+    hints = hints_for(_course().select([name])[0])
     for number, text in enumerate(hints[:level], start=1):
         print("\n".join(terminal.wrap(text, f"{number}. ", "   ")))
     if level < len(hints):
         print(f'For more: hint("{name}", {level + 1})')
 
 
-def chart(*ids: str) -> None:
-    """Show the lecture's chart of each id. Nobody looks while nbgrader runs the notebook."""
-    if "NBGRADER_EXECUTION" in os.environ:
+@calm
+def explain(name: object = None) -> None:
+    """Show the mathematics behind an exercise."""
+    from grader.study.explain import render
+
+    print(render(_subject(name), _course()))
+
+
+@calm
+def chart(*names: object) -> None:
+    """Draw functions beside their derivatives."""
+    if nbgrader_step():
         return
     from IPython.display import Image, display
 
     from grader.study.charts import figure
+    from grader.study.drawing import image
 
-    picture = io.BytesIO()
-    figure(ids, load_course()).savefig(picture, format="png")
-    display(Image(picture.getvalue(), alt=f"Chart: {', '.join(ids)}"))
+    ids = [_id_of(name, _course()) for name in names]
+    display(Image(image(figure(ids, _course()), "png"), alt=f"Chart: {', '.join(ids)}"))
 
 
-def _exercise_id(given: object) -> str:
-    """Students leave out the quotes, and so pass the function itself."""
-    name = str(getattr(given, "__name__", given))
-    if name not in load_course().catalogue:
-        raise KitError(
-            f"No exercise is called {name!r}.{suggestion(name, load_course().catalogue)}"
+@calm
+def practice(name: object = None) -> None:
+    raise KitError("This course has no quiz.")
+
+
+def _mark(name: str, points: float, limits: dict[str, Any]) -> float:
+    try:
+        from grader.notebook import autograde, checking
+
+        report = autograde.marked(_kernel().folder, name, limits)
+        result = next(each for each in report.exercises if each.id == name)
+        result = replace(result, max_score=float(points))
+        checking.tell(
+            replace(report, sections=[replace(report.sections[0], exercises=[result])], flags=[])
         )
-    return name
+    except Exception as error:
+        refuse_to_mark(cause_of(error))
+    return result.score
 
 
-@cache
-def _grader() -> Grader:
-    launcher = Launcher()
-    atexit.register(launcher.close)
-    return Grader(load_course(), launcher)
+def _course() -> "Course":
+    from grader.course import load_course
+
+    return load_course()
 
 
-def _cells_run() -> list[str]:
-    from IPython import get_ipython
-
-    if (shell := get_ipython()) is None:
-        raise KitError("check() works in a notebook. In a terminal, use: grade run exercises/")
-    return list(shell.history_manager.input_hist_raw)
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
 
 
-@cache
-def _whole_notebook() -> Report:
-    """Marks are given on the saved notebook as a whole, exactly as by `grade run`."""
-    if not IS_WHOLE_KIT:
-        raise GraderFault("This is the student release. Install the whole kit to autograde.")
-    return _grader().grade(read_path(Path.cwd(), _grader().course))
+def _kernel() -> Kernel:
+    if not (shell := _shell()):
+        raise KitError("This works in a notebook. In a terminal, use: grade run")
+    return watched(shell)
+
+
+def _id_of(given: object, course: "Course") -> str:
+    """Students write an exercise's title, or leave out the quotes and so pass the function."""
+    if callable(given):
+        held = _shell().user_ns if _shell() else {}
+        own = (name for name in course.catalogue if held.get(name) is given)
+        given = next(own, getattr(given, "__name__", given))
+    if (name := str(given)) in course.catalogue:
+        return name
+    known = [*course.exercises, *course.sections]
+    spellings = {_plain(each.title): each.id for each in known}
+    spellings |= {_plain(each.id): each.id for each in known}
+    return spellings.get(_plain(name), name)
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def _subject(given: object) -> str:
+    if given is not None:
+        return _id_of(given, _course())
+    if _in_hand:
+        return _in_hand[0]
+    from grader.notebook.checking import whole
+
+    if result := whole(_kernel(), _course())[0].next_exercise:
+        return result.id
+    raise KitError("Nothing is left to do. To look at an exercise again, give its name in quotes.")
+
+
+if _shell():
+    _kernel()

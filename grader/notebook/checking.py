@@ -1,0 +1,123 @@
+"""What `check` does: a few exercises as the kernel has them, or the notebook as a whole."""
+
+import sys
+from contextlib import suppress
+from dataclasses import replace
+
+from grader.course import Course, Exercise
+from grader.errors import Unreadable
+from grader.notebook import saved as saved_notebook
+from grader.notebook import views
+from grader.notebook.calm import nbgrader_step
+from grader.notebook.grading import graded
+from grader.notebook.history import as_submission
+from grader.notebook.kernel import Kernel
+from grader.notebook.names import Names
+from grader.notebook.saved import Saved
+from grader.results import ExerciseResult, Report
+from grader.text import listing, points
+
+_MOST_TOLD = 3
+
+
+def check_some(kernel: Kernel, course: Course, exercises: list[Exercise]) -> Report:
+    saved = None if nbgrader_step() else saved_notebook.find(kernel)
+    report = _as_run(kernel, saved, course, exercises)
+    warnings = _left_over(report, Names(kernel, saved, course))
+    # An unsaved change may be what mends the file, and an interrupted loop may still be in it.
+    if saved and not saved.is_behind(kernel) and kernel.interrupted.isdisjoint(saved.texts):
+        warnings += _lost_in_file(report, saved, course)
+    return replace(report, flags=warnings)
+
+
+def whole(kernel: Kernel, course: Course) -> tuple[Report, Saved | None]:
+    """The notebook as it stands: its file, with what has been run since that was saved."""
+    saved = saved_notebook.from_colab(course) or saved_notebook.find(kernel)
+    if saved:
+        report = graded(saved.caught_up(kernel).submission(course), course)
+    else:
+        report = _as_run(kernel, None, course, course.exercises)
+    return replace(report, flags=_left_over(report, Names(kernel, saved, course))), saved
+
+
+def check_all(kernel: Kernel, course: Course) -> None:
+    report, saved = whole(kernel, course)
+    for result in [each for each in report.exercises if each.needs_work][:_MOST_TOLD]:
+        print(*views.feedback(result), "", sep="\n")
+    views.warn(report.flags)
+    is_behind = bool(saved and saved.is_behind(kernel))
+    print(views.standing(report, views.hand_in(saved, is_behind)))
+
+
+def tell(report: Report) -> None:
+    is_alone = len(report.exercises) == 1
+    for result in report.exercises:
+        # `nbgrader validate` shows only what a failed cell wrote to stderr.
+        is_rejected = nbgrader_step() == "validate" and not _is_good(result)
+        print("\n".join(views.feedback(result)), file=sys.stderr if is_rejected else None)
+        if result.curve and not nbgrader_step():
+            views.show_curve(result.curve)
+    if any(result.needs_work for result in report.exercises):
+        print(*views.remarks(report), sep="\n")
+    if not is_alone:
+        print(f"\nTogether: {views.tally(report)}")
+    views.warn(report.flags)
+
+
+def _is_good(result: ExerciseResult) -> bool:
+    return result.status in ("passed", "pending")
+
+
+def _as_run(
+    kernel: Kernel, saved: Saved | None, course: Course, exercises: list[Exercise]
+) -> Report:
+    submission = as_submission(kernel.texts(), exercises[0].id, course)
+    if saved and any(exercise.is_written for exercise in exercises):
+        submission = submission._replace(written=saved.submission(course).written)
+    report, names = graded(submission, course, exercises), Names(kernel, saved, course)
+
+    def in_kernel(result: ExerciseResult) -> ExerciseResult:
+        if result.is_written and not saved and not result.answer:
+            return replace(result, status="pending", message="Its text cannot be seen from here.")
+        if result.is_written or result.share or _is_good(result):
+            return result
+        if result.id in names.left_over(result.id):
+            message = f"No cell defines {result.id} any more. The function must keep that name."
+            return replace(result, status="error", message=message)
+        if lacking := names.not_run(result.id):
+            cells = "that defines it" if len(lacking) == 1 else "of each"
+            message = (
+                f"{listing(f'`{name}`' for name in lacking)} {'has' if len(lacking) == 1 else 'have'}"
+                f" not been run yet. Run the cell {cells}, and then this one again."
+            )
+            return ExerciseResult(result.id, "not_started", 0, result.max_score, message=message)
+        return result
+
+    sections = [replace(s, exercises=list(map(in_kernel, s.exercises))) for s in report.sections]
+    return replace(report, sections=sections)
+
+
+def _left_over(report: Report, names: Names) -> list[str]:
+    failing = (result.id for result in report.exercises if not _is_good(result))
+    return [
+        f"`{name}` is left in the kernel's memory from a cell that you have changed or deleted."
+        " What you hand in will not have it. Put it back in a cell, and run that cell."
+        for name in dict.fromkeys(name for each in failing for name in names.left_over(each))
+    ]
+
+
+def _lost_in_file(report: Report, saved: Saved, course: Course) -> list[str]:
+    earning = {e.id: e for e in report.exercises if (e.share or _is_good(e)) and not e.is_written}
+    with suppress(Unreadable):
+        exercises = [course.catalogue[name] for name in earning]
+        in_file = graded(saved.submission(course), course, exercises).exercises if earning else []
+        return [
+            f"In {saved.name}, which is what you hand in, {result.id} gets only"
+            f" {points(result.score)} / {points(result.max_score)}. {result.message}\n"
+            "The notebook must hold all that an answer needs. Save it, restart the kernel and run"
+            " all cells to see what it does alone."
+            for result in in_file
+            if result.share < earning[result.id].share
+            or (_is_good(earning[result.id]) and not _is_good(result))
+        ]
+    return []

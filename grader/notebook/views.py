@@ -1,0 +1,122 @@
+"""What a notebook shows of a report."""
+
+import sys
+import time
+from html import escape
+
+from click import style
+
+from grader.notebook.saved import Saved
+from grader.reports import terminal
+from grader.reports.curve_plot import plotted
+from grader.results import Curve, ExerciseResult, Report, SectionResult
+from grader.text import points
+
+
+def feedback(result: ExerciseResult) -> list[str]:
+    return terminal.details(result)
+
+
+def remarks(report: Report) -> list[str]:
+    first = next(result for result in report.exercises if result.needs_work)
+    return [*terminal.notes(report), f'For help: hint("{first.id}")']
+
+
+def warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        sys.stdout.flush()
+        lines = (terminal.wrap(part) for part in f"Warning: {warning}".splitlines())
+        print(*(line for part in lines for line in part), sep="\n", file=sys.stderr, flush=True)
+
+
+def tally(result: Report | SectionResult) -> str:
+    """Points that wait are not among those that the score is out of."""
+    out_of = round(result.max_score - result.pending, 6)
+    parts = [f"{points(result.score)} / {points(out_of)}"] * bool(out_of)
+    parts += [f"{points(result.pending)} for your instructor to mark"] * bool(result.pending)
+    return ", and ".join(parts)
+
+
+def standing(report: Report, hand_in: str) -> str:
+    width = max(len(section.title) for section in report.sections)
+    lines = []
+    for section in report.sections:
+        left = [e for e in section.exercises if e.status not in ("passed", "pending")]
+        mark = style("to do", fg="red") if left else style("done ", fg="green")
+        lines.append(f"{mark}  {section.title:<{width}}  {tally(section)}")
+        unstarted = [e.id for e in left if e.status == "not_started"]
+        lines += [
+            f"{'':9}{e.id}: {points(e.score)} / {points(e.max_score)}, {e.status}"
+            for e in left
+            if e.needs_work
+        ]
+        if unstarted:
+            names = f": {', '.join(unstarted)}" * (len(unstarted) < len(section.exercises))
+            lines += terminal.wrap(f"not started{names}", " " * 9, " " * 11)
+    lines += ["", style(f"Total: {tally(report)}", bold=True)]
+    if report.notes:
+        lines += ["", *terminal.notes(report)]
+    return "\n".join([*lines, "", *terminal.wrap(_next_step(report)), *terminal.wrap(hand_in)])
+
+
+def _next_step(report: Report) -> str:
+    if result := report.next_exercise:
+        if result.is_written:
+            return f"Next: write your answer to {result.id} in its text cell, and save."
+        return f'Next: {result.id}. For help: hint("{result.id}")'
+    if report.pending:
+        return (
+            "You have finished: every question has an answer, and all that can be checked here is"
+            " right. Your instructor marks the rest."
+        )
+    return "You have finished, with full marks."
+
+
+def hand_in(saved: Saved | None, is_behind: bool) -> str:
+    if saved is None:
+        return (
+            "No saved file of this notebook was found, so this counts only the cells that have"
+            " been run. To be sure of it, restart and run all cells. Then save or download the"
+            " notebook, and hand in that one .ipynb file."
+        )
+    if saved.when is None:
+        return (
+            "This is the notebook as Colab has it now, read as your instructor's grader will read"
+            " it. Choose File > Download > Download .ipynb, and hand in that one file."
+        )
+    if is_behind:
+        return (
+            f"NOT SAVED YET: this counts changes that {saved.name} does not have. Save the"
+            " notebook and run this cell again. Then hand in that one file."
+        )
+    minutes = int(time.time() - saved.when) // 60
+    age = "just now" if minutes < 2 else f"{minutes} minutes ago" if minutes < 120 else "earlier"
+    return (
+        f"This is {saved.name} as saved {age}, read as your instructor's grader will read it."
+        " If you have typed anything since, save again. Hand in that one file."
+    )
+
+
+def show_curve(curve: Curve) -> None:
+    from IPython.display import display
+
+    plot = plotted(curve)
+    caption = f"{curve.call}: the solid line is yours, and the dashed line is right."
+    caption += " Yours runs off the chart." * plot.is_cut
+    labels = "".join(
+        f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(text)}</text>'
+        for x, y, anchor, text in plot.labels
+    )
+    # It is shown as an image, which takes no colours from the editor's theme.
+    picture = (
+        '<svg xmlns="http://www.w3.org/2000/svg" width="400" height="220" viewBox="0 0 400 220"'
+        f' role="img" font-family="sans-serif" font-size="13"><title>{escape(caption)}</title>'
+        f'<rect width="400" height="220" fill="#fff"/><g fill="#555">{labels}</g>'
+        f'<path d="{plot.axes}" stroke="#bbb"/>'
+        '<g transform="scale(.1)" fill="none" stroke-linejoin="round">'
+        f'<path d="{plot.given}" stroke="#b3261e" stroke-width="30"/>'
+        f'<path d="{plot.expected}" stroke="#0b57d0" stroke-width="20" stroke-dasharray="60 40"/>'
+        "</g></svg>"
+    )
+    display({"image/svg+xml": picture, "text/plain": caption}, raw=True)
+    print("\n".join(terminal.wrap(caption, "  ")))
