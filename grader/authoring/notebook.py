@@ -7,7 +7,6 @@ from typing import Any
 from grader.authoring.kit_cell import KIT_IMPORT
 from grader.course import DEFAULT_LIMITS, Course, Exercise, Section
 from grader.course.exercises import FormulaExercise, WrittenQuestion
-from grader.course.paths import BUILT_IN_COURSE
 from grader.course.sources import function_source, shared_preamble
 from grader.course.tables import table
 from grader.reports.markdown import escaped
@@ -42,7 +41,7 @@ def notebook_text(course: Course, solved: bool, kit: str = "") -> str:
             "activation_kit": {
                 "course": course.name,
                 "variant": course.variant,
-                "own_course": len(course.folders) > 1 or BUILT_IN_COURSE not in course.folders,
+                "own_course": any(course.own_files.values()),
             },
             "language_info": {"name": "python"},
         },

@@ -47,7 +47,7 @@ def _start_activation_kit(packed: str) -> str:
     is_whole_kit = installed and Path(installed.origin or "").with_name("compiler").is_dir()
     if is_whole_kit and os.environ.get("NBGRADER_EXECUTION") == "autograde":
         return ""
-    if sys.version_info[:2] < (3, 11):
+    if sys.version_info[:2] < (3, 11):  # noqa: UP036 - it runs in any kernel
         return "The checks need Python 3.11 or later. Choose a newer kernel."
     needed = ("numpy", "pytest", "click")
     if missing := " ".join(name for name in needed if not importlib.util.find_spec(name)):

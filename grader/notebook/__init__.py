@@ -13,7 +13,7 @@ from grader.notebook.calm import calm, cause_of, nbgrader_step, refuse_to_mark
 from grader.notebook.kernel import Kernel, watched
 
 if TYPE_CHECKING:
-    from grader.course import Course
+    from grader.course import Course, Exercise, Section
 
 __all__ = ["chart", "check", "explain", "hint", "practice"]
 
@@ -127,7 +127,7 @@ def _id_of(given: object, course: "Course") -> str:
         given = next(own, getattr(given, "__name__", given))
     if (name := str(given)) in course.catalogue:
         return name
-    known = [*course.exercises, *course.sections]
+    known: list[Exercise | Section] = [*course.exercises, *course.sections]
     spellings = {_plain(each.title): each.id for each in known}
     spellings |= {_plain(each.id): each.id for each in known}
     return spellings.get(_plain(name), name)

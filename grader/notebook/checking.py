@@ -85,9 +85,9 @@ def _as_run(
             message = f"No cell defines {result.id} any more. The function must keep that name."
             return replace(result, status="error", message=message)
         if lacking := names.not_run(result.id):
-            cells = "that defines it" if len(lacking) == 1 else "of each"
+            verb, cells = ("has", "that defines it") if len(lacking) == 1 else ("have", "of each")
             message = (
-                f"{listing(f'`{name}`' for name in lacking)} {'has' if len(lacking) == 1 else 'have'}"
+                f"{listing(f'`{name}`' for name in lacking)} {verb}"
                 f" not been run yet. Run the cell {cells}, and then this one again."
             )
             return ExerciseResult(result.id, "not_started", 0, result.max_score, message=message)

@@ -1,6 +1,7 @@
 """The grader that a kernel keeps between checks."""
 
 import atexit
+import warnings
 from collections.abc import Sequence
 from functools import cache
 
@@ -38,7 +39,9 @@ def graded(submission: Submission, course: Course, exercises: Sequence[Exercise]
     from grader.grading.engine import Grader
 
     try:
-        report = Grader(course, launcher).grade(submission, exercises)
+        # pytest's would go to stderr, which nbgrader takes for a failure.
+        with warnings.catch_warnings(action="ignore"):
+            report = Grader(course, launcher).grade(submission, exercises)
     except GraderFault as fault:
         _launcher.cache_clear()
         raise GraderFault(f"{fault} Run the cell again.") from fault

@@ -35,7 +35,7 @@ class Saved(NamedTuple):
         return from_source(self.name, {self.name: json.dumps(self.notebook)}, course)
 
     def is_behind(self, kernel: Kernel) -> bool:
-        return self.caught_up(kernel).notebook["cells"] != self.notebook["cells"]
+        return self.caught_up(kernel) != self
 
     def caught_up(self, kernel: Kernel) -> "Saved":
         """With the cells that have been run or deleted since it was saved."""
