@@ -10,6 +10,7 @@ from grader.course.exercises import FormulaExercise, WrittenQuestion
 from grader.course.sources import function_source, shared_preamble
 from grader.course.tables import table
 from grader.reports.markdown import escaped
+from grader.submissions.notebook import grade_id
 from grader.text import points
 
 Cell = dict[str, Any]
@@ -48,6 +49,18 @@ def notebook_text(course: Course, solved: bool, kit: str = "") -> str:
         "nbformat": 4,
         "nbformat_minor": 5,
     }
+    return _as_text(notebook)
+
+
+def without_added_cells(content: bytes, earlier: bytes) -> bytes:
+    """The first release had no kit cell or total, and nbgrader lets no graded notebook gain any."""
+    notebook = json.loads(content)
+    added = {"kit", "total"}.difference(map(grade_id, json.loads(earlier)["cells"]))
+    kept = [cell for cell in notebook["cells"] if grade_id(cell) not in added]
+    return content if kept == notebook["cells"] else _as_text(notebook | {"cells": kept}).encode()
+
+
+def _as_text(notebook: dict[str, Any]) -> str:
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
@@ -129,16 +142,16 @@ def _markdown(text: str) -> Cell:
     return {"cell_type": "markdown", "metadata": {}, "source": text.strip()}
 
 
-def _metadata(grade_id: str, **nbgrader: Any) -> dict[str, Any]:
+def _metadata(name: str, **nbgrader: Any) -> dict[str, Any]:
     flags = dict.fromkeys(("grade", "solution", "locked", "task"), False) | nbgrader
-    return {"deletable": False, "nbgrader": flags | {"grade_id": grade_id, "schema_version": 3}}
+    return {"deletable": False, "nbgrader": flags | {"grade_id": name, "schema_version": 3}}
 
 
-def _code(source: str, grade_id: str, **nbgrader: Any) -> Cell:
+def _code(source: str, name: str, **nbgrader: Any) -> Cell:
     return {
         "cell_type": "code",
         "execution_count": None,
-        "metadata": _metadata(grade_id, **nbgrader),
+        "metadata": _metadata(name, **nbgrader),
         "outputs": [],
         "source": source.strip().splitlines(keepends=True),
     }
