@@ -26,6 +26,7 @@ from support import (
     wait_until,
 )
 
+from grader.classroom.nbgrader.handing_back import without_scores
 from grader.storage import locked
 
 # ruff: noqa: F811
@@ -149,6 +150,24 @@ def test_work_that_was_not_graded_is_flagged_and_never_exported_as_zero(course, 
     course.hand_in("ada", course.answered())
     assert "Changed" not in course.autograde("--student", "ada", by=by)
     assert not course.flagged() and not course.for_review() and course.exported()["ada"] == 100
+
+
+def test_a_score_is_emptied_whatever_commas_the_names_have():
+    table = "w,,,Li, Al,Li,Al, Jr,,0,0,0,9\nw,,,Li,,,,5,0,5,9\n"
+    assert without_scores(table, {("w", "Li, Al")}) == table.replace("0,0,0", "0,0,")
+
+
+def test_a_student_who_cannot_be_recorded_stops_nobody_else(course):
+    course.configure("c.Autograde.create_student = False")
+    with course.gradebook() as book:
+        for student in ("ada", "undated"):
+            book.add_student(student)
+    for student in ("ada", "stranger", "bad\udcff"):
+        course.hand_in(student, course.answered())
+    course.hand_in("undated", course.answered(), at="yesterday")
+    told = course.autograde(status=1)
+    assert all(cause in told for cause in ("create_student", "not UTF-8", "holds no date"))
+    assert course.exported() == {"ada": 100, "undated": None}
 
 
 def test_earlier_marks_stand_in_doubt_when_a_resubmission_is_unreadable(course):

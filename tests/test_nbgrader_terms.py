@@ -89,6 +89,8 @@ def test_the_late_policy_follows_timestamps_extensions_and_manual_marks(course, 
         book.find_submission(NAME, "week").extension = datetime.timedelta(days=5)
     assert "(Score: 80.0 / 100.0)" in course.page("week")
     assert course.exported() == {"early": 100, "minute": 84.6, "week": 80}
+    course.hand_in("early", course.answered(), at="")
+    assert "lateness is unknown: early" in course.autograde("--student", "early")
     course.configure("c.LateSubmissionPlugin.penalty_method = 'zero'")
     assert "Remove one" in course.autograde("--student", "week", by=by, status=2)
 
@@ -179,5 +181,5 @@ def test_written_answers_wait_for_a_marker_wherever_they_are(own, by):
 def test_without_our_feedback_no_rubric_is_put_in(own):
     (own.root / "nbgrader_config.py").unlink()
     own.hand_in("ada", own.answered(q4_written=WORDS))
-    own.autograde()
+    assert "gives 0 for the unmarked work of: ada." in own.autograde()
     assert "Model answer" not in str(own.shown("ada"))

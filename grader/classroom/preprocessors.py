@@ -162,10 +162,10 @@ class Export(CsvExportPlugin):  # type: ignore[misc]
         ]
         in_doubt = [s for s, total in totals.items() if total.for_review and not total.unmarked]
         for students, remark in (
-            (unfinished, "no score, as it is not graded or waits for a marker"),
-            (in_doubt, "a score that still needs manual grading"),
-            (gradebook.outdated(), "a score from before the course changed"),
+            (unfinished, "No score, as the work is not graded or waits for a marker"),
+            (in_doubt, "Has a score, but needs manual grading"),
+            (gradebook.outdated(), "Has a score from before the course changed"),
         ):
             if students:
-                self.log.warning("%s has %s: %s", name, remark, some_of(sorted(students)))
+                self.log.warning("%s: %s: %s", name, remark, some_of(sorted(students)))
         return unfinished

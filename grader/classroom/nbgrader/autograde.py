@@ -32,10 +32,8 @@ class Run:
         assignment, layout = self._assignment, self._layout
         batch: list[Staged] = []
         for student in students:
-            if not assignment.may_record(student):
-                self.ungraded[student] = (
-                    "The gradebook lacks this student, and create_student is off."
-                )
+            if cause := assignment.why_unrecordable(student):
+                self.ungraded[student] = cause
                 continue
             assignment.run_hook("pre", student)
             try:
@@ -80,7 +78,8 @@ class Run:
 
     def account(self) -> tuple[list[str], list[float]]:
         """What the instructor is told, and the final mark of each student who was graded."""
-        totals = self._assignment.gradebook.totals()
+        assignment = self._assignment
+        totals = assignment.gradebook.totals()
         lines = [
             f"Check: {printable(student)}: {printable(flag, 1_000)}"
             for student, flags in sorted(self._flags.items())
@@ -96,12 +95,20 @@ class Run:
         graded = sorted(self._flags)
         for students, remark in (
             ([s for s in graded if totals[s].penalty], "Penalised for lateness"),
+            (
+                [s for s in graded if assignment.gradebook.duedate and not self._timestamps[s]],
+                "Has no timestamp, so lateness is unknown",
+            ),
             ([s for s in graded if totals[s].for_review], "Needs manual grading in formgrader"),
             (
-                sorted(set(totals).difference(self._assignment.all_students())),
+                sorted(set(totals).difference(assignment.all_students())),
                 "Has marks in the gradebook, but no submission any more",
             ),
-            (self._assignment.gradebook.outdated(), "Not yet regraded since the course changed"),
+            (
+                sorted(s for s in totals if totals[s].unmarked and not assignment.has_our_export),
+                "With this configuration, `nbgrader export` gives 0 for the unmarked work of",
+            ),
+            (assignment.gradebook.outdated(), "Not yet regraded since the course changed"),
             (
                 sorted(self._renamed),
                 "Renamed the notebook, so run this again after marking by hand, or the feedback"

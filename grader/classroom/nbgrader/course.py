@@ -104,6 +104,10 @@ def _require_same_as_nbgrader(converter: Any, notebook: Any) -> None:
             )
 
 
+def _is_ours(section: Any, setting: str) -> bool:
+    return "grader.classroom.preprocessors." in str(section.get(setting))
+
+
 def feedback_name(coursedir: Any, student: str, assignment: str, notebook: str) -> str:
     """fetch_feedback looks a page up by the name under which the notebook was submitted."""
     folder = Path(coursedir.format_path(coursedir.submitted_directory, student, assignment))
@@ -122,8 +126,8 @@ class Assignment:
         self.gradebook = Gradebook(db, notebook)
         texts = {c.name: c.source for c in notebook.source_cells if c.name != "kit"}
         # Only our exporter keeps a rubric out of the feedback.
-        exporter = converter.config.GenerateFeedback.get("exporter_class")
-        self._has_our_feedback = exporter == "grader.classroom.preprocessors.Feedback"
+        self._has_our_feedback = _is_ours(converter.config.GenerateFeedback, "exporter_class")
+        self.has_our_export = _is_ours(converter.config.ExportApp, "plugin_class")
         path = self.path("release") / f"{notebook.name}.ipynb"
         self.released = Released(path, texts, shows_rubrics=self._has_our_feedback)
 
@@ -180,8 +184,12 @@ class Assignment:
             return students
         raise KitError(f"No submission matches CourseDirectory.student_id, {printable(pattern)}.")
 
-    def may_record(self, student: str) -> bool:
-        return bool(self._converter.create_student or self.gradebook.has_student(student))
+    def why_unrecordable(self, student: str) -> str:
+        if student != student.encode(errors="replace").decode():
+            return "The name of its folder is not UTF-8 text. Rename it."
+        if self._converter.create_student or self.gradebook.has_student(student):
+            return ""
+        return "The gradebook has no such student, and create_student is off."
 
     def timestamp(self, student: str) -> datetime | None:
         stamp = self.path("submitted", student) / "timestamp.txt"

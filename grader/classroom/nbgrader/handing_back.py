@@ -76,6 +76,8 @@ def without_scores(table: str, unfinished: set[tuple[str, str]]) -> str:
     """Empty the `score` column for these assignments and students. nbgrader quotes no field."""
     lines = [line.split(",") for line in table.split("\n")]
     for fields in lines:
-        if len(fields) > 3 and (fields[0], fields[3]) in unfinished:
+        # Seven columns follow the student's id, which may have commas.
+        ids = (",".join(fields[3:end]) for end in range(4, len(fields) - 6))
+        if any((fields[0], student) in unfinished for student in ids):
             fields[-2] = ""
     return "\n".join(map(",".join, lines))

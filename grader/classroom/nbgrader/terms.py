@@ -44,6 +44,8 @@ def settle(assignment: Assignment, given: Course | None = None, seed: int | None
         notes.append(f"The course is kept in {folder}, for later runs. Delete that to go back.")
     elif mended:
         notes.append(f"Graded with the mended course in {folder}.")
+    elif gradebook.terms.get("is_mended"):
+        notes.append(f"{folder} is gone, so the course is as it was released.")
     if given and original and given.subject != original.subject:
         notes.append("Its questions, solutions or checks are not those that were released.")
     if given and gradebook.terms.get("late") and not given.late:
