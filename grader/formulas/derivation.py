@@ -106,5 +106,5 @@ class Derivation:
         for inner in inner_sums:
             self._slope(inner)
         rule = f"Sum rule: {self.variable} is in its own term, and in every term's inner sum."
-        slope = symbolic._slope_of_sum(total, self._row)
+        slope = symbolic.slope_of_sum(total, self._row)
         return rule, {}, at_entry(slope, self._formula, self._index)

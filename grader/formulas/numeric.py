@@ -34,7 +34,16 @@ _ARRAY_OPERATIONS: dict[str, Any] = {
 
 def in_floats(name: str) -> Any:
     name = name.removesuffix("ing")
-    return getattr(np, name) if hasattr(np, name) else np.vectorize(getattr(math, name), [float])
+    if hasattr(np, name):
+        return getattr(np, name)
+
+    def of_numbers(*args: float) -> Any:
+        try:
+            return getattr(math, name)(*args)
+        except (OverflowError, ValueError):
+            return math.nan
+
+    return np.vectorize(of_numbers, [float])
 
 
 @cache

@@ -111,10 +111,11 @@ def _in_cases(node: Expression) -> Expression:
         lead = sympy.expand(first - rest)
         test = lead > 0 if isinstance(node, sympy.Max) else lead < 0
         return sympy.Piecewise((_in_cases(first), test), (_in_cases(rest), True))
-    if isinstance(node, (sympy.Abs, sympy.sign)):
-        (inner,) = node.args
-        size = _in_cases(inner) if isinstance(node, sympy.Abs) else 1
-        return sympy.Piecewise((size, inner > 0), (-size, True))
+    inner = node.args[0]
+    if isinstance(node, sympy.Abs):
+        return sympy.Piecewise((_in_cases(inner), inner > 0), (-_in_cases(inner), True))
+    if isinstance(node, sympy.sign):
+        return sympy.Piecewise((1, inner > 0), (-1, inner < 0), (0, True))
     return node.func(*map(_in_cases, node.args))
 
 
@@ -142,12 +143,12 @@ def derivative(course: Course, formula: Formula) -> Expression:
     output, x = per_example(course, formula), variable(formula)
     direct, through_sums = _partials(output, x)
     if gives_one_per_row(output, formula) or not formula.has_rows:
-        slope = direct + sum(outer * _slope_of_sum(total, x) for total, outer in through_sums)
+        slope = direct + sum(outer * slope_of_sum(total, x) for total, outer in through_sums)
     elif formula.is_loss:
-        slope = _slope_of_sum(Total(output), x)
+        slope = slope_of_sum(Total(output), x)
     else:
         slope = same * at_i(direct, formula) + sum(
-            at_i(outer, formula) * _slope_of_sum(total, x) for total, outer in through_sums
+            at_i(outer, formula) * slope_of_sum(total, x) for total, outer in through_sums
         )
     if slope.has(sympy.Derivative, sympy.Subs, sympy.polygamma):
         raise KitError(f"{formula.origin} cannot be differentiated. Add: derivative = false")
@@ -163,10 +164,10 @@ def _partials(expression: Expression, x: Expression) -> tuple[Expression, list[A
     return slopes[0], [pair for pair in zip(totals, slopes[1:], strict=True) if pair[1] != 0]
 
 
-def _slope_of_sum(total: Expression, x: Expression) -> Expression:
+def slope_of_sum(total: Expression, x: Expression) -> Expression:
     """With respect to one entry of the row, which may be in the sums within it too."""
     direct, through_sums = _partials(total.args[0], x)
-    return direct + sum(Total(outer) * _slope_of_sum(inner, x) for inner, outer in through_sums)
+    return direct + sum(Total(outer) * slope_of_sum(inner, x) for inner, outer in through_sums)
 
 
 def answer(course: Course, exercise: FormulaExercise) -> Expression:
