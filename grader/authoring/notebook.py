@@ -7,6 +7,7 @@ from typing import Any
 from grader.authoring.kit_cell import KIT_IMPORT
 from grader.course import DEFAULT_LIMITS, Course, Exercise, Section
 from grader.course.exercises import FormulaExercise, WrittenQuestion
+from grader.course.lesson import lesson
 from grader.course.sources import function_source, shared_preamble
 from grader.course.tables import table
 from grader.reports.markdown import escaped
@@ -14,6 +15,22 @@ from grader.submissions.notebook import grade_id
 from grader.text import points
 
 Cell = dict[str, Any]
+_HOW_TO = """
+Work from top to bottom. Each exercise has a cell for your answer, and a cell that checks it.
+
+1. Replace `raise NotImplementedError()` with your code, and run that cell.
+2. Run the check below it. It shows your points and, if something is wrong, the likely cause.
+3. Stuck? Run `hint()` in a new cell, or name the exercise: `hint("{0}")`, `explain("{0}")`.
+4. `check()` shows your total and what to do next. At the end, hand in this notebook.
+
+After a restart, run the cells again from the very top. If a check says `No module named 'grader'`,
+the first cell has not been run.
+"""
+_JACOBIAN = (
+    "This function turns a row of numbers into another row, so each output has a slope for each"
+    " input. The table of all those slopes is its *Jacobian*: row $i$, column $j$ holds the"
+    " derivative of output $i$ with respect to entry $j$ of `{0}`."
+)
 _CLOSING = """
 ## Your total, and handing in
 
@@ -24,12 +41,14 @@ run it at any time. The saved notebook is the one file to hand in.
 
 def notebook_text(course: Course, solved: bool, kit: str = "") -> str:
     """With `kit`, the text of a `kit_cell`, the notebook needs no installed grader."""
+    taught = lesson(course)
+    how_to = _HOW_TO.format(next(iter(taught.values()))[0].id)
     cells = [
-        _markdown(f"# {escaped(course.title)}\n\n{course.opening}"),
+        _markdown(f"# {escaped(course.title)}\n\n{course.opening.strip()}\n{how_to}"),
         _code(_setup(course), "setup", locked=True),
     ]
-    for section in course.sections:
-        cells += _section(section, course, solved)
+    for section, exercises in taught.items():
+        cells += _section(section, exercises, course, solved)
     cells += [
         _markdown(_CLOSING),
         _code("from grader.notebook import check\ncheck()", "total", locked=True),
@@ -75,14 +94,16 @@ def _setup(course: Course) -> str:
     return "".join([*shared_preamble(course), KIT_IMPORT])
 
 
-def _section(section: Section, course: Course, solved: bool) -> Iterator[Cell]:
-    yield _markdown(f"## {section.title}\n\n{section.lesson}")
-    exercises = [exercise for exercise in course.exercises if exercise.section == section]
+def _section(
+    section: Section, exercises: list[Exercise], course: Course, solved: bool
+) -> Iterator[Cell]:
+    worth = sum(course.points[exercise.id] for exercise in exercises)
+    yield _markdown(f"{_heading(section.title, worth, level=2)}\n\n{section.lesson}")
     for exercise in exercises:
         if isinstance(exercise, WrittenQuestion):
             yield from _written(exercise, course, solved)
             continue
-        if len(exercises) > 1 or exercise.id != section.id:
+        if len(exercises) > 1 or exercise.id != section.id or _says_more(exercise):
             yield _markdown(_introduction(exercise, course))
         yield _code(function_source(course, exercise, solved), exercise.id, solution=True)
         yield _check(exercise, course)
@@ -94,6 +115,10 @@ def _section(section: Section, course: Course, solved: bool) -> Iterator[Cell]:
         yield _code('chart("comparison")', "chart_comparison", locked=True)
 
 
+def _says_more(exercise: Exercise) -> bool:
+    return bool(exercise.about) or isinstance(exercise, FormulaExercise)
+
+
 def _has_chart(exercise: Exercise) -> bool:
     return (
         isinstance(exercise, FormulaExercise)
@@ -102,8 +127,8 @@ def _has_chart(exercise: Exercise) -> bool:
     )
 
 
-def _heading(title: str, worth: float) -> str:
-    return f"### {title} ({points(worth)} point{'' if worth == 1 else 's'})"
+def _heading(title: str, worth: float, level: int = 3) -> str:
+    return f"{'#' * level} {title} ({points(worth)} point{'' if worth == 1 else 's'})"
 
 
 def _introduction(exercise: Exercise, course: Course) -> str:
@@ -116,6 +141,8 @@ def _introduction(exercise: Exercise, course: Course) -> str:
             "Leave out the mean, and differentiate" if formula.has_mean else "Differentiate this,"
         )
         text = f"{start} with respect to `{formula.variable}`."
+        if formula.has_jacobian:
+            text = _JACOBIAN.format(formula.variable)
     latex = table(course, "typeset", formula.name)["latex"]
     return f"{_heading(exercise.title, worth)}\n\n{text}\n\n$${latex}$$"
 

@@ -50,23 +50,19 @@ def check(*names: object, points: float | None = None, **limits: Any) -> float |
 @calm
 def hint(name: object = None, level: int = 1) -> None:
     """Show hints up to `level`, from 1 to 3. With no name, for the exercise that you are at."""
-    from grader.reports import terminal
-    from grader.study.hints import hints_for
+    from grader.study import for_notebook
 
-    name = _subject(name)
-    hints = hints_for(_course().select([name])[0])
-    for number, text in enumerate(hints[:level], start=1):
-        print("\n".join(terminal.wrap(text, f"{number}. ", "   ")))
-    if level < len(hints):
-        print(f'For more: hint("{name}", {level + 1})')
+    if not str(level).isdecimal():
+        raise KitError('The level is 1, 2 or 3, as in hint("name", 2).')
+    print(for_notebook.hints(_course(), _subject(name), max(int(level), 1)))
 
 
 @calm
 def explain(name: object = None) -> None:
     """Show the mathematics behind an exercise."""
-    from grader.study.explain import render
+    from grader.study import for_notebook
 
-    print(render(_subject(name), _course()))
+    print(for_notebook.explanation(_course(), _subject(name)))
 
 
 @calm
@@ -76,11 +72,10 @@ def chart(*names: object) -> None:
         return
     from IPython.display import Image, display
 
-    from grader.study.charts import figure
-    from grader.study.drawing import image
+    from grader.study import for_notebook
 
     ids = [_id_of(name, _course()) for name in names]
-    display(Image(image(figure(ids, _course()), "png"), alt=f"Chart: {', '.join(ids)}"))
+    display(Image(for_notebook.chart(_course(), ids), alt=f"Chart: {', '.join(ids) or 'all'}"))
 
 
 @calm
@@ -143,8 +138,9 @@ def _subject(given: object) -> str:
     if _in_hand:
         return _in_hand[0]
     from grader.notebook.checking import whole
+    from grader.notebook.views import left_to_do
 
-    if result := whole(_kernel(), _course())[0].next_exercise:
+    for result in left_to_do(whole(_kernel(), _course())[0], _course()):
         return result.id
     raise KitError("Nothing is left to do. To look at an exercise again, give its name in quotes.")
 

@@ -42,11 +42,13 @@ def whole(kernel: Kernel, course: Course) -> tuple[Report, Saved | None]:
 
 def check_all(kernel: Kernel, course: Course) -> None:
     report, saved = whole(kernel, course)
-    for result in [each for each in report.exercises if each.needs_work][:_MOST_TOLD]:
+    for result in [each for each in views.left_to_do(report, course) if each.needs_work][
+        :_MOST_TOLD
+    ]:
         print(*views.feedback(result), "", sep="\n")
     views.warn(report.flags)
     is_behind = bool(saved and saved.is_behind(kernel))
-    print(views.standing(report, views.hand_in(saved, is_behind)))
+    print(views.standing(report, course, views.hand_in(saved, is_behind)))
 
 
 def tell(report: Report) -> None:

@@ -6,6 +6,8 @@ from html import escape
 
 from click import style
 
+from grader.course import Course
+from grader.course.lesson import lesson
 from grader.notebook.saved import Saved
 from grader.reports import terminal
 from grader.reports.curve_plot import plotted
@@ -37,7 +39,7 @@ def tally(result: Report | SectionResult) -> str:
     return ", and ".join(parts)
 
 
-def standing(report: Report, hand_in: str) -> str:
+def standing(report: Report, course: Course, hand_in: str) -> str:
     width = max(len(section.title) for section in report.sections)
     lines = []
     for section in report.sections:
@@ -56,11 +58,19 @@ def standing(report: Report, hand_in: str) -> str:
     lines += ["", style(f"Total: {tally(report)}", bold=True)]
     if report.notes:
         lines += ["", *terminal.notes(report)]
-    return "\n".join([*lines, "", *terminal.wrap(_next_step(report)), *terminal.wrap(hand_in)])
+    return "\n".join(
+        [*lines, "", *terminal.wrap(_next_step(report, course)), *terminal.wrap(hand_in)]
+    )
 
 
-def _next_step(report: Report) -> str:
-    if result := report.next_exercise:
+def left_to_do(report: Report, course: Course) -> list[ExerciseResult]:
+    """In the order of the notebook."""
+    left = {e.id: e for e in report.exercises if e.status not in ("passed", "pending")}
+    return [left[e.id] for section in lesson(course).values() for e in section if e.id in left]
+
+
+def _next_step(report: Report, course: Course) -> str:
+    for result in left_to_do(report, course):
         if result.is_written:
             return f"Next: write your answer to {result.id} in its text cell, and save."
         return f'Next: {result.id}. For help: hint("{result.id}")'
