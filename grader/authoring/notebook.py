@@ -60,6 +60,7 @@ def notebook_text(course: Course, solved: bool, kit: str = "") -> str:
             "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
             "activation_kit": {
                 "course": course.name,
+                "subject": course.subject,
                 "variant": course.variant,
                 "own_course": any(course.own_files.values()),
             },

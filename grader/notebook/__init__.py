@@ -54,7 +54,7 @@ def hint(name: object = None, level: int = 1) -> None:
 
     if not str(level).isdecimal():
         raise KitError('The level is 1, 2 or 3, as in hint("name", 2).')
-    print(for_notebook.hints(_course(), _subject(name), max(int(level), 1)))
+    print(for_notebook.hints(_course(), _subject(name), int(level)))
 
 
 @calm

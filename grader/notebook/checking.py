@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from grader.course import Course, Exercise
-from grader.errors import Unreadable
+from grader.errors import KitError, Unreadable
 from grader.notebook import saved as saved_notebook
 from grader.notebook import views
 from grader.notebook.calm import nbgrader_step
@@ -15,13 +15,14 @@ from grader.notebook.kernel import Kernel
 from grader.notebook.names import Names
 from grader.notebook.saved import Saved
 from grader.results import ExerciseResult, Report
+from grader.submissions.python import KIT_CELL
 from grader.text import listing, points
 
 _MOST_TOLD = 3
 
 
 def check_some(kernel: Kernel, course: Course, exercises: list[Exercise]) -> Report:
-    saved = None if nbgrader_step() else saved_notebook.find(kernel)
+    saved = None if nbgrader_step() else _own_file(kernel, course)
     report = _as_run(kernel, saved, course, exercises)
     warnings = _left_over(report, Names(kernel, saved, course))
     # An unsaved change may be what mends the file, and an interrupted loop may still be in it.
@@ -32,7 +33,7 @@ def check_some(kernel: Kernel, course: Course, exercises: list[Exercise]) -> Rep
 
 def whole(kernel: Kernel, course: Course) -> tuple[Report, Saved | None]:
     """The notebook as it stands: its file, with what has been run since that was saved."""
-    saved = saved_notebook.from_colab(course) or saved_notebook.find(kernel)
+    saved = saved_notebook.from_colab(course) or _own_file(kernel, course)
     if saved:
         report = graded(saved.caught_up(kernel).submission(course), course)
     else:
@@ -64,6 +65,18 @@ def tell(report: Report) -> None:
     if not is_alone:
         print(f"\nTogether: {views.tally(report)}")
     views.warn(report.flags)
+
+
+def _own_file(kernel: Kernel, course: Course) -> Saved | None:
+    """Until the first cell has run, an installed grader answers, which may be another course's."""
+    saved = saved_notebook.find(kernel)
+    if saved and not any(text.startswith(KIT_CELL) for text in kernel.texts()):
+        about = saved.notebook["metadata"].get("activation_kit", {})
+        theirs = (about.get("subject", course.subject), about.get("variant", course.variant))
+        has_kit = any(text.startswith(KIT_CELL) for text in saved.texts)
+        if has_kit and theirs != (course.subject, course.variant):
+            raise KitError("Run the notebook's first cell, and then this one again.")
+    return saved
 
 
 def _is_good(result: ExerciseResult) -> bool:
