@@ -191,7 +191,7 @@ def test_under_nbgrader_a_course_is_its_own_from_release_to_marks(tmp_path, pyth
     course.hand_in("solved", data)
     (course.root / "course").rename(course.root / "away")
     assert "released with was not found" in course.autograde(by="nbgrader", status=1)
-    assert course.marks() == {}
+    assert set(course.marks().values()) == {None}
     (course.root / "away").rename(course.root / "course")
     course.autograde(by="nbgrader")
     marks = {name: mark for (_, name), mark in course.marks().items() if name != "q4_written"}

@@ -141,7 +141,7 @@ def test_a_file_beside_the_notebook_is_not_part_of_the_one_file(editor):
     editor.run("relu", "import mine\n" + returning("relu", "mine.fmax(z, 0.0)"))
     editor.save()
     shown = editor.run("check_relu")
-    assert shown.value == "2.0" and "gets only 0 / 2" in shown.stderr
+    assert shown.value == "2.0" and "must hold all that an answer needs" in shown.stderr
 
 
 @pytest.mark.parametrize("sends_ids", [True, False])

@@ -108,9 +108,9 @@ def _section(
             yield _markdown(_introduction(exercise, course))
         yield _code(function_source(course, exercise, solved), exercise.id, solution=True)
         yield _check(exercise, course)
-        if _has_chart(exercise):
+        if _has_chart(exercise, course):
             yield _code(f'chart("{exercise.id}")', f"chart_{exercise.id}", locked=True)
-    charted = [e for e in exercises if isinstance(e, FormulaExercise) and _has_chart(e)]
+    charted = [e for e in exercises if isinstance(e, FormulaExercise) and _has_chart(e, course)]
     if section == course.sections[0] and sum(e.formula.is_entrywise for e in charted) > 1:
         yield _markdown("### Side by side\n\nWhere does each one flatten out?")
         yield _code('chart("comparison")', "chart_comparison", locked=True)
@@ -120,11 +120,12 @@ def _says_more(exercise: Exercise) -> bool:
     return bool(exercise.about) or isinstance(exercise, FormulaExercise)
 
 
-def _has_chart(exercise: Exercise) -> bool:
+def _has_chart(exercise: Exercise, course: Course) -> bool:
     return (
         isinstance(exercise, FormulaExercise)
         and not exercise.formula.has_rows
         and not exercise.is_derivative
+        and table(course, "chart", exercise.formula.name) is not None
     )
 
 

@@ -1,7 +1,6 @@
 """What `check` does: a few exercises as the kernel has them, or the notebook as a whole."""
 
 import sys
-from contextlib import suppress
 from dataclasses import replace
 
 from grader.course import Course, Exercise
@@ -19,6 +18,10 @@ from grader.submissions.python import KIT_CELL
 from grader.text import listing, points
 
 _MOST_TOLD = 3
+_ALONE = (
+    "The notebook must hold all that an answer needs. Save it, restart the kernel and run all"
+    " cells to see what it does alone."
+)
 
 
 def check_some(kernel: Kernel, course: Course, exercises: list[Exercise]) -> Report:
@@ -123,16 +126,15 @@ def _left_over(report: Report, names: Names) -> list[str]:
 
 def _lost_in_file(report: Report, saved: Saved, course: Course) -> list[str]:
     earning = {e.id: e for e in report.exercises if (e.share or _is_good(e)) and not e.is_written}
-    with suppress(Unreadable):
-        exercises = [course.catalogue[name] for name in earning]
+    exercises = [course.catalogue[name] for name in earning]
+    try:
         in_file = graded(saved.submission(course), course, exercises).exercises if earning else []
-        return [
-            f"In {saved.name}, which is what you hand in, {result.id} gets only"
-            f" {points(result.score)} / {points(result.max_score)}. {result.message}\n"
-            "The notebook must hold all that an answer needs. Save it, restart the kernel and run"
-            " all cells to see what it does alone."
-            for result in in_file
-            if result.share < earning[result.id].share
-            or (_is_good(earning[result.id]) and not _is_good(result))
-        ]
-    return []
+    except Unreadable as error:
+        return [f"{saved.name}, which is what you hand in, cannot be graded. {error}\n{_ALONE}"]
+    return [
+        f"In {saved.name}, which is what you hand in, {result.id} gets only"
+        f" {points(result.score)} / {points(result.max_score)}. {result.message}\n{_ALONE}"
+        for result in in_file
+        if result.share < earning[result.id].share
+        or (_is_good(earning[result.id]) and not _is_good(result))
+    ]
