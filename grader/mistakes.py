@@ -40,6 +40,10 @@ MISTAKES = {
     "forbidden-library": "It uses a library that the course forbids.",
     # Questions. A wrong choice is named after its role, as "wrong-ROLE".
     "misconception": "A statement is marked wrongly.",
+    "unanswered": "All or part of the answer is left blank.",
+    "unrecognised": "The grader could not read its words.",
+    "impossible": "The number is one that the function never gives.",
+    "decimal-comma": "A number is written with a comma for its decimal point.",
 }
 
 

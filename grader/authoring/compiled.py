@@ -59,7 +59,9 @@ def _public(exercise: Exercise, show_keys: bool) -> Exercise:
             return replace(exercise, numbers=("",) * len(numbers))
         case StatementQuestion(statements=statements) if not show_keys:
             blank = {letter: Statement(each.text, None, "") for letter, each in statements.items()}
-            return replace(exercise, statements=blank, has_key=False)
+            return replace(exercise, statements=blank, undrawn=(), has_key=False)
+        case StatementQuestion():
+            return replace(exercise, undrawn=())
         case ChoiceQuestion(choices=choices) if not show_keys:
             return replace(exercise, choices=dict.fromkeys(choices, Choice((), "")), has_key=False)
         case WrittenQuestion() if not show_keys:

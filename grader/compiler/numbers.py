@@ -1,13 +1,26 @@
 """The keys of a question that asks for numbers, and the wrong numbers that have a name."""
 
+import ast
+import math
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
 
 from grader.course import Course
+from grader.course.exercises import FormulaExercise, HandMistake
 from grader.course.questions import NumberQuestion
+from grader.course.tables import table
 from grader.errors import KitError
 from grader.formulas import symbolic
 from grader.probes.tables import NumberKey
 from grader.text import printable
+
+_WITHIN = 0.001
+# For a number so small that 0 would pass for it. Two significant figures are always enough.
+_FRACTION = 0.05
+_UNBOUNDED = (-math.inf, math.inf, "")
 
 
 def released(course: Course) -> list[str]:
@@ -18,22 +31,95 @@ def released(course: Course) -> list[str]:
 def compile(course: Course, name: str) -> list[NumberKey]:
     question = course.catalogue[name]
     assert isinstance(question, NumberQuestion)
-    return [_key(course, text, question.origin) for text in question.numbers]
+    return [_key(course, question, text) for text in question.numbers]
 
 
-def _key(course: Course, text: str, origin: str) -> NumberKey:
+def _key(course: Course, question: NumberQuestion, text: str) -> NumberKey:
     def value(text: str, given: dict[str, float]) -> float:
-        parsed = symbolic.parse(text, given, origin, symbolic.calls_in(course, text))
+        parsed = symbolic.parse(text, given, question.origin, symbolic.calls_in(course, text))
         number = parsed.subs({symbolic.symbol(name): n for name, n in given.items()}).evalf(30)
-        if not number.is_real:
-            raise KitError(f"{origin} asks for {printable(text)}, which is no real number.")
+        if not number.is_real or not math.isfinite(number):
+            raise KitError(f"{question.origin} asks for {printable(text)}, which is no real number.")
         return float(number)
 
-    right, mistakes = value(text, {}), []
-    call = re.fullmatch(r"(\w+)\(([^()]*)\)", text.strip())
-    if call and (formula := course.formulas.get(call[1])):
-        args = [value(each, {}) for each in call[2].split(",")]
+    right = value(text, {})
+    within = _FRACTION * abs(right) if 1e-30 < abs(right) <= _WITHIN else _WITHIN
+    exercise, args = _call(course, text)
+    given, listed = {}, ()
+    if exercise:
+        formula = exercise.formula
         given = {each.name: each.default for each in formula.parameters}
-        given |= dict(zip(formula.arguments, args, strict=False))
-        mistakes = [(value(wrong, given), name, why) for wrong, name, why in formula.by_hand]
-    return NumberKey(right, text if call else "", mistakes)
+        given |= dict(zip(formula.arguments, (value(each, {}) for each in args), strict=False))
+        listed = () if exercise.is_derivative else formula.by_hand
+
+    def worked(mistakes: Iterator[HandMistake]) -> Iterator[tuple[float, str, str]]:
+        for wrong, name, advice in mistakes:
+            # A wrong way of working may have no value here.
+            with suppress(*[KitError] * (not listed)):
+                if abs((number := value(wrong, given)) - right) > within:
+                    yield number, name, advice
+
+    mistakes = list(worked(iter(listed) if listed else _obvious(text, exercise, args)))
+    # Nothing can be told from a number that two ways of working give, or that anyone might guess.
+    mistakes = [
+        (number, name, advice)
+        for number, name, advice in mistakes
+        if listed or min(abs(number - guess) for guess in (0, 1)) > within
+        if not any(abs(number - n) <= 2 * within and name != other for n, other, _ in mistakes)
+    ]
+    # An expression that the question does not show is part of the working.
+    label = f"{exercise.id}({', '.join(args)})" if exercise else text
+    is_shown = "".join(label.split()) in "".join(question.text.split())
+    bounds = _bounds(course, exercise, right) if exercise else _UNBOUNDED
+    return NumberKey(right, label if is_shown else "", mistakes, within, bounds)
+
+
+def _call(course: Course, text: str) -> tuple[FormulaExercise | None, list[str]]:
+    """The function and its arguments, if the text is one call of a function of the course."""
+    with suppress(SyntaxError):
+        match ast.parse(text.strip(), mode="eval").body:
+            case ast.Call(func=ast.Name(id=name), args=args, keywords=[]):
+                if isinstance(exercise := course.catalogue.get(name), FormulaExercise):
+                    return exercise, [ast.get_source_segment(text.strip(), a) or "" for a in args]
+    return None, []
+
+
+def _obvious(text: str, exercise: FormulaExercise | None, args: list[str]) -> Iterator[HandMistake]:
+    yield HandMistake(f"-({text})", "sign", "The size is right and the sign is wrong.")
+    formula = exercise.formula if exercise else None
+    inputs = len(formula.inputs) if formula else 0
+    if exercise and formula:
+
+        def call(name: str, given: list[str]) -> str:
+            return f"{name}({', '.join(given)})"
+
+        other = formula.name if exercise.is_derivative else formula.derivative_name
+        which = "function's value, not its slope" if exercise.is_derivative else "slope, not the value"
+        yield HandMistake(call(other, args), "other-function", f"That is the {which}.")
+        if inputs == 1:
+            advice = "That is the value at the opposite input. Check the signs."
+            yield HandMistake(call(exercise.id, [f"-({args[0]})", *args[1:]]), "sign", advice)
+        if inputs == 2:
+            advice = f"That has {' and '.join(formula.input_names)} the other way round."
+            swapped = call(exercise.id, [args[1], args[0], *args[2:]])
+            yield HandMistake(swapped, "swapped-arguments", advice)
+        advice = "That is the value with the default parameters, not those of the question."
+        yield HandMistake(call(exercise.id, args[:inputs]), "ignored-parameter", advice)
+    # Written out, where the expression is one that needs no sum.
+    is_plain = exercise and formula and not exercise.is_derivative and formula.is_entrywise
+    written = formula.expression if formula and is_plain else text
+    for base in (10, 2):
+        advice = f"That uses logarithms to base {base}. Use the natural one."
+        wrong = re.sub(r"\b(?:log|ln)\(", f"(lambda x: log(x)/log({base}))(", written)
+        yield HandMistake(wrong, "log-base", advice)
+
+
+def _bounds(course: Course, exercise: FormulaExercise, right: float) -> tuple[float, float, str]:
+    """Which of -1, 0 and 1 the function stays within, at all of its probes, the extreme ones too."""
+    batches = table(course, "practice", exercise.id).batches.values()
+    values = np.concatenate([right, *(p.expected for b in batches for p in b.probes)], axis=None)
+    values = values[~np.isnan(values)]
+    low = max((n for n in (-1, 0) if n <= values.min() + 1e-6), default=-math.inf)
+    high = min((n for n in (0, 1) if n >= values.max() - 1e-6), default=math.inf)
+    limits = [f"below {low}"] * math.isfinite(low) + [f"above {high}"] * math.isfinite(high)
+    return low, high, f"That is impossible: {exercise.id} is never {' or '.join(limits)}."

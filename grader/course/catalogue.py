@@ -43,7 +43,7 @@ def course_of(layers: Sequence[Folder], tops: Sequence[Entry]) -> Course:
     )
     sections = {name: _section(name, entry) for name, (entry, _) in entries["sections"].items()}
     sections |= {
-        name: question_entries.section(name, entry)
+        name: question_entries.section(name, entry, variant)
         for name, (entry, _) in entries["questions"].items()
         if "section" not in entry.values
     }

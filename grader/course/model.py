@@ -93,7 +93,8 @@ class Course:
         """Changes with anything of the course's that can change a report."""
         parts = [e.parts for e in self.exercises if isinstance(e, Question)]
         limits = (self.call_seconds, self.submission_seconds)
-        facts = (self.subject, self.title, self.points, parts, limits, self.forbid, self.has_keys)
+        keys = (self.has_keys, self.show_keys)
+        facts = (self.subject, self.title, self.points, parts, limits, self.forbid, keys)
         return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
     def __hash__(self) -> int:

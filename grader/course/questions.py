@@ -45,16 +45,27 @@ class StatementQuestion(Question):
     statements: dict[str, Statement]
     # These keep their letters, since answers may have been handed in with them.
     left_out: frozenset[str] = frozenset()
+    # The rest of its pool, which is for other terms.
+    undrawn: tuple[Statement, ...] = ()
 
     @property
     def parts(self) -> tuple[str, ...]:
         return tuple(letter for letter in self.statements if letter not in self.left_out)
 
 
+class Pair(NamedTuple):
+    """Choices that are right only together."""
+
+    fitting: tuple[tuple[str, ...], ...]
+    # A regular expression for what the answer has to say as well.
+    saying: str
+
+
 class Choice(NamedTuple):
     # For each role, the usual names of the right choices. The first is the model answer.
     fitting: tuple[tuple[str, ...], ...]
     because: str
+    pairs: tuple[Pair, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -64,6 +75,10 @@ class ChoiceQuestion(Question):
     roles: tuple[str, ...]
     # By the case that is passed as the argument. With no argument, the one case is "".
     choices: dict[str, Choice]
+    # Whether each role earns its share of a case, even if another is wrong.
+    part_marks: bool = False
+    # False if one answer is right in every case.
+    cases_differ: bool = True
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -73,6 +88,10 @@ class ChoiceQuestion(Question):
 class Term(NamedTuple):
     also: tuple[str, ...]
     trait: str
+    # Everyday words, which name it only where nothing else is said.
+    alone: tuple[str, ...] = ()
+    # It gives way to another term in the same phrase.
+    general: bool = False
 
 
 class Vocabulary(NamedTuple):

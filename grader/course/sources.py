@@ -1,5 +1,6 @@
 """The Python text of each exercise, as a stub or solved."""
 
+import math
 import re
 import textwrap
 
@@ -44,13 +45,17 @@ def shared_preamble(course: Course) -> list[str]:
     return [text for text in dict.fromkeys(statements) if not own_import.match(text)]
 
 
+def _decimals(tolerance: float) -> int:
+    return 3 - math.floor(math.log10(tolerance))
+
+
 def _question(course: Course, question: Exercise, solved: bool) -> str:
     """A question's function follows from its entry."""
     if isinstance(question, NumberQuestion):
         example = ", ".join(f"1.{str(n % 9 + 1) * 3}" for n in range(len(question.numbers)))
         paragraphs = [question.text, f"An answer looks like `return {example}`."]
         keys = table(course, "numbers", question.id) if solved else []
-        answer = "return " + ", ".join(repr(round(key.value, 6)) for key in keys)
+        answer = "return " + ", ".join(repr(round(key.value, _decimals(key.within))) for key in keys)
     elif isinstance(question, StatementQuestion):
         listed = (
             textwrap.fill(

@@ -16,7 +16,7 @@ from grader.checks.mismatch import Mismatch
 from grader.checks.suite import suite_of
 from grader.checks.trial import Trial, carried_on
 from grader.course import Course, Exercise
-from grader.feedback import explanation
+from grader.feedback import explanation, questions
 from grader.grading import attempts, candidates, scoring
 from grader.grading.loading import explain_absence, notes_on_loading
 from grader.results import ExerciseResult
@@ -191,8 +191,9 @@ class Marking:
             note = f"{result.id} uses {listing(sorted(ready_made))}, and keeps its points."
             self.notes += [note] * self._course.has_keys
             self.flags += [note] * self._course.has_keys
+        self.flags += questions.flags(trial) * self._course.has_keys
         if trial.is_faulty:
-            status = "partial" if share else result.status
+            status = "partial" if share or questions.is_partly_answered(trial) else result.status
         else:
             status = "passed" if trial.exercise.can_be_marked else "pending"
         credited = sorted(trial.borrowed) if result.id in self._credited else []

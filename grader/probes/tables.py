@@ -41,3 +41,6 @@ class NumberKey(NamedTuple):
     label: str
     # Wrong values that have a name, each with the name and advice.
     mistakes: list[tuple[float, str, str]]
+    within: float
+    # The least and the most that any value of its function can be, and advice that says so.
+    bounds: tuple[float, float, str]
