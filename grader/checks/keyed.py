@@ -19,7 +19,9 @@ from grader.text import listing, printable
 
 _TRUTH = {"true": True, "t": True, "yes": True, "false": False, "f": False, "no": False}
 # The mark, and perhaps a reason.
-_MARK = re.compile(r"(\w+)(?:\W*$|(?:\s*[,.:;(–—-]|\s+(?:because|since|as)\b)(?!\W*(?:or|false|true)\b))")
+_MARK = re.compile(
+    r"(\w+)(?:\W*$|(?:\s*[,.:;(–—-]|\s+(?:because|since|as)\b)(?!\W*(?:or|false|true)\b))"
+)
 _NUMBER = re.compile(r"\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*", re.ASCII | re.IGNORECASE)
 _DECIMAL_COMMA = (
     "decimal-comma",
@@ -54,7 +56,9 @@ def numbers(answer: Answer, count: int) -> list[float | None]:
         return [None if item is None else found.pop(0) for item in items]
     if len(found) == count and len(filled) == len(items):
         return list(found)
-    text = _expected(answer.exercise.id, (), given, "one number" if count == 1 else f"{count} numbers")
+    text = _expected(
+        answer.exercise.id, (), given, "one number" if count == 1 else f"{count} numbers"
+    )
     halves = sum(a.is_integer() and b.is_integer() and b > 0 for a, b in itertools.pairwise(found))
     is_typed = any(isinstance(i, str) and re.fullmatch(r"\s*-?\d+,\d+\s*", i) for i in items)
     if is_typed or 0 < len(found) - count <= min(halves, count):

@@ -19,7 +19,7 @@ _EXPLANATION = re.compile(
 # Up to the end of the clause.
 _REJECTED = re.compile(
     r"(?:\b(?:not|never|without|negated|minus|except|unlike|than|instead of|avoid\w*|cannot"
-    r"|(?:anything|all) but)|n['’]t)\b(?:(?!\bbut\b|\.\s)[^,;:()])*|\bnon[- ]?\w+"
+    r"|(?:anything|all) but)|n['’]t)\b(?:(?!\bbut\b|\.\s)[^,;:()])*|\bnon[- ]?\w{3,}"
 )
 _BRACKETS = re.compile(r"\(([^()]*)\)")
 _CLAUSE_END = re.compile(r"[,;/|&]|\b(?:and|but)\b")

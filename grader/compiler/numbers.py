@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
+import sympy
 
 from grader.course import Course
 from grader.course.exercises import FormulaExercise, HandMistake
@@ -21,6 +22,12 @@ _WITHIN = 0.001
 # For a number so small that 0 would pass for it. Two significant figures are always enough.
 _FRACTION = 0.05
 _UNBOUNDED = (-math.inf, math.inf, "")
+# One example is its own mean.
+_BY_HAND = {
+    "Mean": lambda x: x,
+    "log2": lambda x: sympy.log(x, 2),
+    "log10": lambda x: sympy.log(x, 10),
+}
 
 
 def released(course: Course) -> list[str]:
@@ -36,36 +43,36 @@ def compile(course: Course, name: str) -> list[NumberKey]:
 
 def _key(course: Course, question: NumberQuestion, text: str) -> NumberKey:
     def value(text: str, given: dict[str, float]) -> float:
-        parsed = symbolic.parse(text, given, question.origin, symbolic.calls_in(course, text))
+        calls = _BY_HAND | symbolic.calls_in(course, text)
+        parsed = symbolic.parse(text, given, question.origin, calls)
         number = parsed.subs({symbolic.symbol(name): n for name, n in given.items()}).evalf(30)
         if not number.is_real or not math.isfinite(number):
-            raise KitError(f"{question.origin} asks for {printable(text)}, which is no real number.")
+            what = f"{printable(text)}, which is no real number"
+            raise KitError(f"{question.origin} asks for {what}.")
         return float(number)
 
     right = value(text, {})
     within = _FRACTION * abs(right) if 1e-30 < abs(right) <= _WITHIN else _WITHIN
     exercise, args = _call(course, text)
-    given, listed = {}, ()
+    given: dict[str, float] = {}
+    wrong = []
     if exercise:
         formula = exercise.formula
         given = {each.name: each.default for each in formula.parameters}
         given |= dict(zip(formula.arguments, (value(each, {}) for each in args), strict=False))
         listed = () if exercise.is_derivative else formula.by_hand
-
-    def worked(mistakes: Iterator[HandMistake]) -> Iterator[tuple[float, str, str]]:
-        for wrong, name, advice in mistakes:
-            # A wrong way of working may have no value here.
-            with suppress(*[KitError] * (not listed)):
-                if abs((number := value(wrong, given)) - right) > within:
-                    yield number, name, advice
-
-    mistakes = list(worked(iter(listed) if listed else _obvious(text, exercise, args)))
-    # Nothing can be told from a number that two ways of working give, or that anyone might guess.
+        wrong = [(value(working, given), name, advice) for working, name, advice in listed]
+    for working, name, advice in () if wrong else _obvious(text, exercise, args):
+        # A wrong way of working may have no value here. And anyone might guess 0 or 1.
+        with suppress(KitError):
+            if min(abs(number := value(working, given)), abs(number - 1)) > within:
+                wrong.append((number, name, advice))
+    # Nothing can be told from a number that two ways of working give.
     mistakes = [
         (number, name, advice)
-        for number, name, advice in mistakes
-        if listed or min(abs(number - guess) for guess in (0, 1)) > within
-        if not any(abs(number - n) <= 2 * within and name != other for n, other, _ in mistakes)
+        for number, name, advice in wrong
+        if abs(number - right) > within
+        and not any(abs(number - n) <= 2 * within and name != other for n, other, _ in wrong)
     ]
     # An expression that the question does not show is part of the working.
     label = f"{exercise.id}({', '.join(args)})" if exercise else text
@@ -85,37 +92,35 @@ def _call(course: Course, text: str) -> tuple[FormulaExercise | None, list[str]]
 
 
 def _obvious(text: str, exercise: FormulaExercise | None, args: list[str]) -> Iterator[HandMistake]:
+    """For a number whose formula lists no mistakes."""
     yield HandMistake(f"-({text})", "sign", "The size is right and the sign is wrong.")
-    formula = exercise.formula if exercise else None
-    inputs = len(formula.inputs) if formula else 0
-    if exercise and formula:
-
-        def call(name: str, given: list[str]) -> str:
-            return f"{name}({', '.join(given)})"
-
-        other = formula.name if exercise.is_derivative else formula.derivative_name
-        which = "function's value, not its slope" if exercise.is_derivative else "slope, not the value"
-        yield HandMistake(call(other, args), "other-function", f"That is the {which}.")
-        if inputs == 1:
-            advice = "That is the value at the opposite input. Check the signs."
-            yield HandMistake(call(exercise.id, [f"-({args[0]})", *args[1:]]), "sign", advice)
-        if inputs == 2:
-            advice = f"That has {' and '.join(formula.input_names)} the other way round."
-            swapped = call(exercise.id, [args[1], args[0], *args[2:]])
-            yield HandMistake(swapped, "swapped-arguments", advice)
-        advice = "That is the value with the default parameters, not those of the question."
-        yield HandMistake(call(exercise.id, args[:inputs]), "ignored-parameter", advice)
-    # Written out, where the expression is one that needs no sum.
-    is_plain = exercise and formula and not exercise.is_derivative and formula.is_entrywise
-    written = formula.expression if formula and is_plain else text
+    written = exercise.formula.expression if exercise and not exercise.is_derivative else text
     for base in (10, 2):
         advice = f"That uses logarithms to base {base}. Use the natural one."
-        wrong = re.sub(r"\b(?:log|ln)\(", f"(lambda x: log(x)/log({base}))(", written)
-        yield HandMistake(wrong, "log-base", advice)
+        yield HandMistake(re.sub(r"\b(?:log|ln)\(", f"log{base}(", written), "log-base", advice)
+    if not exercise:
+        return
+    formula, inputs = exercise.formula, exercise.formula.input_names
+
+    def call(*args: str, name: str = exercise.id) -> str:
+        return f"{name}({', '.join(args)})"
+
+    other, advice = formula.derivative_name, "That is the function's slope, and not its value."
+    if exercise.is_derivative:
+        other, advice = formula.name, "That is the function's value, and not its slope."
+    yield HandMistake(call(*args, name=other), "other-function", advice)
+    if len(inputs) == 1:
+        advice = "That is the value at the opposite input. Check the signs."
+        yield HandMistake(call(f"-({args[0]})", *args[1:]), "sign", advice)
+    if len(inputs) == 2:
+        advice = f"That has {' and '.join(inputs)} the other way round."
+        yield HandMistake(call(args[1], args[0], *args[2:]), "swapped-arguments", advice)
+    advice = "That is the value with the default parameters, not those of the question."
+    yield HandMistake(call(*args[: len(inputs)]), "ignored-parameter", advice)
 
 
 def _bounds(course: Course, exercise: FormulaExercise, right: float) -> tuple[float, float, str]:
-    """Which of -1, 0 and 1 the function stays within, at all of its probes, the extreme ones too."""
+    """Which of -1, 0 and 1 the function stays within, at all its probes, the extreme ones too."""
     batches = table(course, "practice", exercise.id).batches.values()
     values = np.concatenate([right, *(p.expected for b in batches for p in b.probes)], axis=None)
     values = values[~np.isnan(values)]

@@ -55,7 +55,9 @@ def _question(course: Course, question: Exercise, solved: bool) -> str:
         example = ", ".join(f"1.{str(n % 9 + 1) * 3}" for n in range(len(question.numbers)))
         paragraphs = [question.text, f"An answer looks like `return {example}`."]
         keys = table(course, "numbers", question.id) if solved else []
-        answer = "return " + ", ".join(repr(round(key.value, _decimals(key.within))) for key in keys)
+        answer = "return " + ", ".join(
+            repr(round(key.value, _decimals(key.within))) for key in keys
+        )
     elif isinstance(question, StatementQuestion):
         listed = (
             textwrap.fill(

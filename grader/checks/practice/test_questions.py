@@ -167,7 +167,9 @@ def test_choice(answer: Answer, part: str) -> None:
     earned = 1 - len(worst) / len(question.roles) if question.part_marks else 0
     if earned:
         right = [role for at, role in enumerate(question.roles) if at not in dict(worst)]
-        advice.append(f"Your {listing(right)} {'earns its' if len(right) == 1 else 'earn their'} share.")
+        advice.append(
+            f"Your {listing(right)} {'earns its' if len(right) == 1 else 'earn their'} share."
+        )
     # Several names with no "or" between them may be one choice and a comment on another.
     is_mixed = min(map(len, readings)) < len(worst) and not re.search(r"\bor\b|/", said)
     is_unread = any(
