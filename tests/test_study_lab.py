@@ -1,39 +1,40 @@
 """`grade lab`."""
 
+import itertools
 import re
 import shutil
+import sys
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from grader.grading.suite import Suite
-from support import read
+from study_support import write_course
+from support import LECTURE, ROOT, read, run
 
+from grader.authoring.compiled import for_students
+from grader.authoring.release import student_files
 from grader.cli import grade
 from grader.course import parse_course
-from grader.course.paths import SOLUTIONS
 from grader.grading.engine import Grader
-from grader.sandbox.launcher import Launcher
-from grader.study.lab import designs, forecasts, page, prices, runner
-from grader.study.lab.student import Halted
+from grader.study.lab import Halted, functions, page, runner
 
-DEPTH, DYING, SIGNS, START, WIDER, LINEAR, DIRECTION, RETURN, RISK, VOLATILITY = runner.EXPERIMENTS
+SOLUTIONS = ROOT / "solutions"
+EXPERIMENTS = runner.experiments_of(LECTURE)
+DEPTH, DYING, SIGNS, START, WIDER, LINEAR, DIRECTION, RETURN, RISK, VOLATILITY = EXPERIMENTS
+forecasts = sys.modules[DIRECTION.run.func.__module__]
+designs, prices = forecasts.designs, forecasts.prices
 
 
 @pytest.fixture(scope="module")
-def lab():
+def lab(grader):
     """Runs the lab as a student release does, without the hidden checks."""
-    with Launcher() as launcher:
-        suite = Suite(hidden=False)
 
-        def run(folder, *only, course=""):
-            grader = Grader(parse_course(course), launcher, suite=suite)
-            with pytest.MonkeyPatch.context() as patch:
-                patch.setattr(runner, "EXPERIMENTS", only or runner.EXPERIMENTS)
-                outcomes = list(runner.run(grader, read(folder)))
-            return {outcome.experiment: outcome for outcome in outcomes if outcome}
+    def results(folder, *only, course=""):
+        own = Grader(for_students(parse_course(course)), grader.launcher)
+        found = runner.run(own, read(folder), only or EXPERIMENTS)
+        return {result.experiment: result for result in found if result}
 
-        yield run
+    return results
 
 
 @pytest.fixture(scope="module")
@@ -53,13 +54,15 @@ def edited(tmp_path):
     return with_code
 
 
-def lines(outcome, chart=0):
-    return {name: np.ravel(ys) for name, (_, ys) in outcome.findings.charts[chart].lines.items()}
+def lines(result, chart=0):
+    return {name: np.ravel(ys) for name, (_, ys) in result.findings.charts[chart].lines.items()}
 
 
 def test_gradient_experiments(solved):
     sizes = lines(solved[DEPTH])
-    assert sizes["Sigmoid"][-1] < 0.25**20 and 0.1 < sizes["ReLU"][-1] < 10
+    assert sizes["Sigmoid"][-1] < 0.25**20 and 0.1 < sizes["ReLU, weights × √2"][-1] < 10
+    assert sizes["ReLU"][-1] < sizes["Tanh"][-1]
+    assert "same weights, Tanh delivers the most" in solved[DEPTH].findings.conclusions[-1]
     idle, losses = lines(solved[DYING]), lines(solved[DYING], 1)
     assert idle["ReLU"][-1] == 24 > max(idle["Leaky ReLU"][-1], idle["ELU"][-1])
     assert losses["ReLU"][-1] > 10 * max(losses["Leaky ReLU"][-1], losses["ELU"][-1])
@@ -136,8 +139,8 @@ def test_a_function_that_leans_on_a_faulty_one_is_not_run(lab, edited):
         activations="def relu(z): return -z",
         questions="from activations import relu\ndef dead_units(z): return (relu(z) == 0).all(0)",
     )
-    outcomes = lab(folder, DYING, course='leave_out = ["relu_derivative"]')
-    assert outcomes[DYING].needs == ("relu",)
+    results = lab(folder, DYING, course='leave_out = ["relu_derivative"]')
+    assert results[DYING].needs == ("relu",)
 
 
 @pytest.mark.parametrize(
@@ -153,15 +156,15 @@ def test_a_function_that_leans_on_a_faulty_one_is_not_run(lab, edited):
 )
 def test_a_fault_costs_one_experiment(lab, edited, fault, message):
     code = f"def tanh(z):\n if np.shape(z) == (100, 64):\n  {fault}\n return np.tanh(z)"
-    outcomes = lab(edited(activations=code), DEPTH, SIGNS, course="limits.call_seconds = 0.5")
-    assert outcomes[DEPTH].problem.startswith(message)
-    assert outcomes[SIGNS].findings
+    results = lab(edited(activations=code), DEPTH, SIGNS, course="limits.call_seconds = 0.5")
+    assert results[DEPTH].problem.startswith(message)
+    assert results[SIGNS].findings
 
 
 def test_left_out_exercises(lab):
     course = 'leave_out = ["tanh", "q7"]'
-    outcomes = lab(SOLUTIONS, DEPTH, SIGNS, VOLATILITY, course=course)
-    assert list(outcomes) == [DEPTH] and list(lines(outcomes[DEPTH])) == ["Sigmoid", "ReLU"]
+    results = lab(SOLUTIONS, DEPTH, SIGNS, VOLATILITY, course=course)
+    assert list(results) == [DEPTH] and list(lines(results[DEPTH]))[:2] == ["Sigmoid", "ReLU"]
 
 
 def test_the_design_is_the_students_own(lab, edited):
@@ -169,14 +172,14 @@ def test_the_design_is_the_students_own(lab, edited):
         questions="def q7(): return 'Tanh', 'MSE'",
         networks="def output_design(task): return 'linear', 'cross entropy'",
     )
-    outcomes = lab(folder, DIRECTION, VOLATILITY)
-    assert "chose Tanh with mean squared error" in outcomes[VOLATILITY].findings.conclusions[0]
-    assert "takes numbers from 0 to 1, but Linear gave" in outcomes[DIRECTION].problem
+    results = lab(folder, DIRECTION, VOLATILITY)
+    assert "chose Tanh with mean squared error" in results[VOLATILITY].findings.conclusions[0]
+    assert "takes numbers from 0 to 1, but Linear gave" in results[DIRECTION].problem
 
 
 class Says:
     def __init__(self, *pair):
-        self.replies = lambda name, calls: [list(pair)]
+        self.course, self.replies = LECTURE, lambda name, calls: [list(pair)]
 
 
 @pytest.mark.parametrize(
@@ -196,3 +199,87 @@ def test_names_as_people_type_them(typed, outputs, names):
 def test_another_loss_is_not_mistaken_for_a_known_one(loss):
     with pytest.raises(Halted, match="not among the functions"):
         designs.chosen(Says("relu", loss), ("q7",), 1)
+
+
+@pytest.mark.parametrize(
+    ("pair", "experiment", "reason"),
+    [
+        (("softmax", "categorical cross-entropy"), DIRECTION, "Softmax needs one output for each"),
+        (("softmax", "binary cross-entropy"), DIRECTION, "has a single output"),
+        (("sigmoid", "categorical cross-entropy"), DIRECTION, "has a single output"),
+        (("sigmoid", "categorical cross-entropy"), RISK, "takes rows that add up to 1"),
+    ],
+)
+def test_a_design_whose_loss_would_mean_nothing_is_stopped(lab, edited, pair, experiment, reason):
+    folder = edited(networks=f"def output_design(task): return {pair}")
+    assert reason in lab(folder, experiment)[experiment].problem
+
+
+def clock(monkeypatch, durations):
+    """Each call to a student's function seems to take the next of these."""
+    steps = (step for each in itertools.cycle(durations) for step in (0, each))
+    monkeypatch.setattr(functions, "perf_counter", itertools.accumulate(steps).__next__)
+
+
+def test_waiting_for_a_busy_machine_is_not_charged(lab, monkeypatch):
+    clock(monkeypatch, [500, 60, 60, 0.001, 60, 60, 60])
+    assert lab(SOLUTIONS, START)[START].findings
+
+
+def test_a_function_that_is_slow_every_time_is_named(lab, monkeypatch):
+    clock(monkeypatch, [2])
+    assert "your logit_gradients, at 2 s a call" in lab(SOLUTIONS, START)[START].problem
+
+
+OWN = """
+from grader.study.lab import Chart, Experiment, Findings
+from .network import SEED
+
+def right(student):
+    height = student("sigmoid", 0.0)
+    return Findings([Chart("$1 or $^", "z", "s", {"mark": ([0], [height])})], [f"It is {height}."])
+
+EXPERIMENTS = [Experiment("Ours", "", right), Experiment("Faulty", "", lambda student: SEED[0])]
+"""
+
+
+def test_a_course_adds_and_replaces_experiments(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "course.toml").write_text("")
+    (tmp_path / "lab").mkdir()
+    for name in ("part1_gradients", "part2_curves", "part3_forecasts"):
+        (tmp_path / "lab" / f"{name}.py").write_text("")
+    (tmp_path / "lab/ours.py").write_text(OWN)
+    command = ["lab", str(SOLUTIONS), "--course", "."]
+    assert "1 of 2 experiments ran" in CliRunner().invoke(grade, command).output
+    html = (tmp_path / "lab.html").read_text("utf-8")
+    assert "It is 0.5." in html and re.search(r"itself has a fault.*line 9 of ours\.py", html)
+
+
+def test_a_course_with_no_lab_or_a_broken_one(tmp_path):
+    command = ["lab", str(SOLUTIONS), "--course", str(write_course(tmp_path, "sine"))]
+    assert CliRunner().invoke(grade, command).output == "Error: This course has no lab.\n"
+    (tmp_path / "lab").mkdir()
+    (tmp_path / "lab/ours.py").write_text("import numpy\nnumpy.no_such_thing")
+    result = CliRunner().invoke(grade, command)
+    assert result.exit_code == 2 and re.search(r"lab/ours.py: .*at line 2", result.output)
+
+
+@pytest.mark.slow
+def test_a_release_needs_no_sympy(tmp_path):
+    for name, content in student_files(LECTURE).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    shutil.copytree(SOLUTIONS, tmp_path / "mine")
+    code = """
+import sys
+sys.modules["sympy"] = sys.modules["mpmath"] = None
+from grader.cli import grade
+from grader.course.paths import IS_WHOLE_KIT
+assert not IS_WHOLE_KIT
+for command in ("explain sigmoid", "plot relu comparison", "lab mine", "hint relu 2"):
+    assert not grade(command.split(), standalone_mode=False)
+"""
+    done = run(sys.executable, "-c", code, cwd=tmp_path)
+    assert "s * (1 - s)" in done.stdout and "10 of 10" in done.stderr
+    assert (tmp_path / "charts.png").is_file()

@@ -3,27 +3,21 @@
 import re
 import subprocess
 import sys
-import tomllib
+from dataclasses import replace
 
 import pytest
 import sympy
 from click.testing import CliRunner
-from grader.course.formulas import FORMULAS, Formula, Parameter
-from grader.reference import symbolic
+from study_support import course_with
+from support import EXERCISES, LECTURE, solved
 
 from grader.cli import grade
-from grader.course.exercises import EXERCISES, SECTIONS, Exercise
-from grader.course.paths import PACKAGE
-from grader.study.account import account
-from grader.study.derivation import Derivation
-from grader.study.hints import hints_for
-
-SILU = Formula("silu", "SiLU", "z/(1 + exp(-z))", "")
-SWISH = Formula("swish", "Swish", "z/(1 + exp(-beta*z))", "", parameter=Parameter("beta", 2, 1, 3))
-SOFTSIGN = Formula("softsign", "Softsign", "z/(1 + Abs(z))", "")
-RELU6 = Formula("relu6", "ReLU6", "Piecewise((0, z < 0), (z, z < 6), (6, True))", "")
-GELU = Formula("gelu", "GELU", "z*(1 + erf(z/sqrt(2)))/2", "")
-SINE = Formula("sine", "Sine", "sin(z)", "")
+from grader.course import parse_course
+from grader.formulas import symbolic
+from grader.formulas.derivation import Derivation, at_entry
+from grader.formulas.slices import one_example
+from grader.study import for_notebook
+from grader.study.hints import hints_for, render
 
 
 def run(*args):
@@ -36,34 +30,69 @@ def flat(*args):
     return " ".join(result.output.split())
 
 
-def test_every_exercise_has_three_different_hints():
-    assert all(len(set(hints_for(exercise))) == 3 for exercise in EXERCISES.values())
-
-
-def test_texts_belong_to_exercises():
-    written = tomllib.loads((PACKAGE / "study/hints.toml").read_text("utf-8"))["written"]
-    ideas = tomllib.loads((PACKAGE / "study/ideas.toml").read_text("utf-8"))
-    assert written.keys() <= EXERCISES.keys()
-    assert ideas.keys() == {name for name, exercise in EXERCISES.items() if not exercise.formula}
-
-
 def test_hints_come_one_level_at_a_time():
     first, second, third = hints_for(EXERCISES["tanh"])
     shown = flat("hint", "tanh")
     assert first in shown and second not in shown and "grade hint tanh --level 2" in shown
     shown = flat("hint", "tanh", "--level", "3")
     assert third in shown and "--level" not in shown
-    assert run("hint", "tanh", "--level", "4").exit_code == 2
+    assert flat("hint", "tanh", "3") == flat("hint", "tanh", "9") == shown
+    assert first in flat("hint", "TanH") and flat("hint", "Q1").startswith("q1()")
+    assert run("hint", "tanh", "0").exit_code == 2
+
+
+def test_any_number_of_levels():
+    five = replace(EXERCISES["tanh"], hints=tuple("abcde"))
+    course = replace(LECTURE, catalogue=EXERCISES | {"tanh": five})
+    assert "Hint 4 of 5: d" in render("tanh", 4, course) and "--level 5" in render(
+        "tanh", 4, course
+    )
+    assert "Next hint" not in render("tanh", 5, course)
+
+
+def test_bare_hint_is_for_the_next_exercise(tmp_path, monkeypatch):
+    solved(tmp_path / "exercises", relu="def relu(z): return z", mse="def mse(a, b): return 0")
+    monkeypatch.chdir(tmp_path)
+    assert flat("hint") == flat("hint", "relu") and flat("hint", "2") == flat("hint", "relu", "2")
+    (tmp_path / "one.toml").write_text("leave_out = ['relu', 'mse']")
+    assert "Nothing" in flat("hint", "--course", "one.toml")
+
+
+@pytest.mark.parametrize(
+    ("text", "calls"),
+    [
+        ("`grade plot relu elu` shows both.", '`chart("relu", "elu")` shows both.'),
+        ("Read grade explain q4 first.", 'Read explain("q4") first.'),
+        ("Next: grade hint tanh --level 2", 'Next: hint("tanh", 2)'),
+        ("`grade hint tanh 3` or `grade plot`", '`hint("tanh", 3)` or `chart()`'),
+    ],
+)
+def test_commands_become_calls(text, calls):
+    assert for_notebook.as_calls(text) == calls
+
+
+def test_a_notebook_is_told_of_no_command():
+    for section in LECTURE.sections:
+        text = for_notebook.hints(LECTURE, section.id, 9)
+        text += for_notebook.explanation(LECTURE, section.id)
+        assert f'explain("{section.id}")' in text and not re.search(r"\x1b|\bgrade\s", text)
 
 
 def test_a_question_includes_its_code_part():
     assert all(hints_for(EXERCISES[n])[0] in flat("hint", "q4") for n in ("chain_gradient", "q4"))
 
 
-def test_a_new_formula_gets_general_hints():
-    slope = Exercise("silu_derivative", SECTIONS["derivatives"], formula=SILU)
-    assert "grade explain silu`" in hints_for(slope)[2]
-    assert "silu" in hints_for(Exercise("silu", SECTIONS["activations"], formula=SILU))[0]
+def test_general_hints_suit_each_kind():
+    course = parse_course('written = ["q4"]')
+    hints = {e.id: hints_for(replace(e, hints=())) for e in course.exercises}
+    assert all(len(set(each)) == 3 for each in hints.values())
+    assert "y_pred" in hints["mse_derivative"][1] and "explain mse`" in hints["mse_derivative"][2]
+    assert not any(re.search(r"\bz\b", " ".join(hints[name])) for name in ("mse", "mse_derivative"))
+    assert "sentences" in hints["q4_written"][2] and "counterexample" in hints["q4"][1]
+
+
+def test_an_exercise_without_a_formula_shows_its_idea():
+    assert " ".join(EXERCISES["perceptron"].idea.split()) in flat("explain", "perceptron")
 
 
 def test_hint_imports_nothing_heavy():
@@ -86,7 +115,7 @@ def test_unknown_and_left_out_ids(command, tmp_path):
     )
 
 
-@pytest.mark.parametrize("section", SECTIONS)
+@pytest.mark.parametrize("section", [section.id for section in LECTURE.sections])
 def test_text_fits_80_columns_and_gives_no_numeric_key(section):
     for result in (run("hint", section, "--level", "3"), run("explain", section)):
         assert result.exit_code == 0
@@ -120,28 +149,65 @@ def test_explained_facts(name, facts):
     assert [fact for fact in facts if fact not in text] == []
 
 
+FACTS = {
+    "gelu": ["output >= -0.17", "slope: 1.129, at z = 1.414", "Product rule"],
+    "selu": ["= 1.0507009873554805 *", "output > -1.758", "from 1.758 to 1.051"],
+    "hard_tanh": ["{-1 if z <= -1; z if z < 1; 1 otherwise}", "1, where -1 < z < 1"],
+    "clipped": ["low = 0, high = 6", "0 <= output <= 6", "Corner at z = 6"],
+    "shrink": ["output < -1/2, or output = 0, or output > 1/2", "Jump at z = -1/2"],
+    "mish": ["output >= -0.3088", "slope: 1.088, at z = 1.491"],
+    "swish": ["beta = 2", "output >= -0.1392", "at z = 1.2", "-infinity: 0"],
+    "softsign": ["-1 < output < 1", "Largest slope: 1, at x = 0"],
+    "root": ["output > 0", "x -> 0: 0", "ever steeper as x -> 0"],
+    "gated": ["(a is a constant)", "slope: 1/4, at b = 0"],
+    "log_softmax": ["ds_i/dz_j = -e^z_j / sum(e^z)", "output < 0"],
+    "log_sum_exp": ["/dz_i = e^z_i / sum(e^z)"],
+    "huber": ["output >= 0", "1, where y_pred > 2 and where y_pred < 0"],
+    "hinge": ["y_true = -1", "Corner at y_pred = -1: the slope goes from 0 to 1"],
+    "from_logits": ["y_true = 0 Range: output > 0", "1, approached as z -> infinity"],
+    "divergence": ["dL/dy_pred = -y_true / y_pred", "output >= 0"],
+    "rmse": ["With one example, this is L = abs(y_pred - y_true)", "Corner at y_pred = 1"],
+    "sine": ["-1 <= output <= 1", "infinity: none", "slope: 1, at z = 0"],
+    "pole": ["output <= -1/2, or output > 0", "Pole at z = 1.414"],
+}
+
+
+def explained(name):
+    return " ".join(for_notebook.explanation(course_with(name), name).split())
+
+
+@pytest.mark.parametrize("name", FACTS)
+def test_facts_of_new_formulas(name):
+    text = explained(name)
+    assert [fact for fact in FACTS[name] if fact not in text] == [], text
+    assert ("Derivative" in text) == (name != "rmse")
+
+
+@pytest.mark.parametrize("name", ["tower", "growing_wave", "far_bump", "stairs", "r_squared"])
+def test_what_is_not_settled_is_not_claimed(name):
+    text = explained(name)
+    assert f"{name}(" in text and not re.search("Range|Largest|zoo|nan", text)
+
+
 @pytest.mark.parametrize(
-    ("formula", "facts"),
+    "name",
     [
-        (SILU, ["output >= -0.2785", "slope: 1.1, at z = 2.399", "-infinity: 0"]),
-        (SWISH, ["beta = 2", "output >= -0.1392", "at z = 1.2"]),
-        (SOFTSIGN, ["-1 < output < 1", "Largest slope: 1, at z = 0"]),
-        (RELU6, ["0 <= output <= 6", "1, where 0 < z < 6", "Corner at z = 6"]),
-        (GELU, ["output >= -0.17", "slope: 1.129, at z = 1.414", "Product rule"]),
-        (SINE, ["-1 <= output <= 1", "infinity: none", "slope: 1, at z = 0"]),
+        *sorted(FACTS.keys() - {"rmse"}),
+        "focal",
+        "quantile",
+        "log_cosh",
+        "self_power",
+        "cross_entropy",
     ],
-    ids=lambda item: getattr(item, "name", ""),
 )
-def test_facts_of_new_formulas(formula, facts):
-    text = " ".join(line for item in account(formula).items() for line in (item[0], *item[1]))
-    assert [fact for fact in facts if fact not in text] == [], text
-
-
-@pytest.mark.parametrize("formula", [*FORMULAS, SILU, SWISH, SOFTSIGN, GELU], ids=lambda f: f.name)
-def test_every_step_agrees_with_sympy(formula):
-    variable = symbolic.y_pred if formula.is_loss else symbolic.z
-    for step in Derivation(symbolic.per_example(formula), variable).steps:
-        error = step.slope - sympy.diff(step.expression, variable)
-        for point in (-0.7, 0.3):
-            values = dict.fromkeys(error.free_symbols, 0.6) | {variable: point}
-            assert abs(error.subs(values)) < 1e-12
+def test_the_steps_reach_the_derivative_that_is_graded(name):
+    course = course_with(name)
+    formula = course.formulas[name]
+    index = "j" if formula.has_rows else ""
+    output = at_entry(one_example(course, formula), formula, "i" * formula.has_rows)
+    graded = at_entry(symbolic.derivative(course, formula), formula, index).subs(symbolic.same, 0)
+    error = Derivation(output, formula, index).result - graded
+    error = error.replace(symbolic.Total, lambda term: 3 * term)
+    for point in (0.3, 2.4):
+        symbols = enumerate(sorted(error.free_symbols, key=str))
+        assert abs(sympy.N(error.subs({s: point + n / 7 for n, s in symbols}))) < 1e-12

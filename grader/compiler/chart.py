@@ -8,7 +8,8 @@ import numpy as np
 from grader.compiler import typeset
 from grader.course import Course
 from grader.course.exercises import Formula
-from grader.formulas.slices import Slice, has_derivative, slices, with_other_parameters
+from grader.formulas.shape import shape_of
+from grader.formulas.slices import Slice, has_derivative, has_labels, slices, with_other_parameters
 from grader.formulas.values import Reference
 from grader.probes import Array
 from grader.probes.charts import FormulaChart, Line, Panel
@@ -43,11 +44,15 @@ def compile(course: Course, name: str) -> FormulaChart | None:
         # Along the chart the other shares must give way, but in the derivative they do not.
         up = "slope, with the others held still" if formula.domain == "distribution" else "slope"
         panels.append(Panel(up, slopes))
-    far = lines[0].in_floats(lines[0].function)(np.array([[-2000, 2000], [-1000, 1000]]))
     across = lines[0].variable.name
     across += f", in {lines[0].setting(formula.variable)}" * formula.has_rows
-    with np.errstate(invalid="ignore"):
-        return FormulaChart(across, list(labelled), panels, bool(np.ptp(far, axis=0).max() < 0.01))
+    return FormulaChart(across, list(labelled), panels, _is_bounded(lines[0]))
+
+
+def _is_bounded(along: Slice) -> bool | None:
+    shape = shape_of(along) if along.formula.is_entrywise else None
+    spans = shape.range() if shape else []
+    return bool(np.isfinite([spans[0].low, spans[-1].high]).all()) if spans else None
 
 
 def _labelled(course: Course, formula: Formula) -> dict[str, Slice]:
@@ -61,6 +66,8 @@ def _labelled(course: Course, formula: Formula) -> dict[str, Slice]:
             f"output {entry + 1}{setting}": Slice(course, formula, first.held, entry)
             for entry in range(first.size)
         }
+    if formula.parameters and not has_labels(formula):
+        found = found[:1]
     default = " (default)" * (len(formula.inputs) == 1 and bool(held))
     labelled = {each.setting(*held) + default: each for each in found}
     for each in with_other_parameters(course, first)[: _MOST_LINES - len(found)]:
@@ -92,9 +99,8 @@ def _line(
     if not np.isfinite(sizes).any():
         return Line(*[_packed([])] * 3)
     # Beside a pole, the line stops before it dwarfs the rest.
-    inner = [y for before, after in pairwise(ys) for y in (before[-1], after[0])]
     usual = np.nanquantile(sizes, 0.95)
-    if any(abs(y) > 100 * (1 + usual) for y in inner):
+    if np.nanmax(sizes) > 100 * (1 + usual):
         ys = [np.where(np.abs(each) <= 2 * usual, each, np.nan) for each in ys]
     stray = _STRAY * (np.nanmax(np.concatenate(ys)) - np.nanmin(np.concatenate(ys))) + 1e-12
 
@@ -102,9 +108,12 @@ def _line(
     for cut, (before, after) in zip(cuts, pairwise(ys), strict=True):
         # Where the function jumps it has no slope, even if the slopes beside it agree.
         jumps = function is not None and np.float32(cut) in function.hollow[:, 0]
-        if jumps or abs(before[-1] - after[0]) > stray + 1e-7:
+        taken = [] if function else [curve(np.array([cut]))[0]]
+        if np.isnan([before[-1], after[0]]).any() or np.isinf(taken).any():
+            continue  # A pole has no ends to mark.
+        if jumps or not np.ptp([before[-1], after[0], *taken]) <= stray + 1e-7:
             hollow += [(cut, before[-1]), (cut, after[0])]
-            filled += [] if function else [(cut, curve(np.array([cut]))[0])]
+            filled += [(cut, y) for y in taken if np.isfinite(y)]
     points = [
         point
         for x, y in zip(xs, ys, strict=True)

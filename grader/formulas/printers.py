@@ -59,7 +59,7 @@ def plain(expression: Expression) -> str:
 def spaced(expression: Expression) -> str:
     """For a line of its own, as docstrings write it."""
     text = _Plain().doprint(expression).replace("**", "^").replace("*", " * ")
-    return re.sub(r"(?<!\d)/|/(?!\d)", " / ", text)
+    return re.sub(r"(\^[\d.]+)/|(?<!\d)/|/(?!\d)", r"\1 / ", text)
 
 
 def _is_lone_setting(test: Expression) -> bool:

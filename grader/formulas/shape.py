@@ -68,7 +68,7 @@ class Trace:
         return bool((steps > 1e-3).any() and (steps < -1e-3).any())
 
     def landmarks(self) -> list[list[Landmark]] | None:
-        """For each piece. None if some value that was seen lies beyond them."""
+        """For each piece. None if they do not account for all that was seen."""
         found = []
         for (start, end), limits, approaches in zip(
             self.pieces, self.limits, self._approaches, strict=True
@@ -83,7 +83,9 @@ class Trace:
                 marks = [Landmark(y, x, x, False) for y, x in ends if not math.isnan(y)]
                 marks += [Landmark(_tidy(self.curve(x)), x, x, True) for x in self._turns(slopes)]
             values = [mark.value for mark in marks]
-            if not values or not all(_within(y, min(values), max(values)) for y in seen):
+            if slopes and len(set(values)) < 2:
+                return None  # It moves, but too little or too far away for that to be seen.
+            if not all(_within(y, min(values), max(values)) for y in seen):
                 return None
             found.append(marks)
         return found
@@ -99,10 +101,12 @@ class Trace:
 
 
 class Shape:
-    def __init__(self, along: Slice, slope: Expression) -> None:
-        self._cuts = list(map(_exactly, along.cuts))
-        pieces = list(pairwise([_exactly(along.ends[0]), *self._cuts, _exactly(along.ends[1])]))
-        orders = (along.function, slope, slope.diff(along.variable))
+    def __init__(self, along: Slice, orders: list[Expression]) -> None:
+        """`orders` are the function and its first two derivatives."""
+        self._cuts = list(map(as_fraction, along.cuts))
+        pieces = list(
+            pairwise([as_fraction(along.ends[0]), *self._cuts, as_fraction(along.ends[1])])
+        )
         value, first, second = (_curve(each, along.variable) for each in orders)
         self.values, self._slopes = Trace(value, first, pieces), Trace(first, second, pieces)
 
@@ -154,9 +158,11 @@ class Shape:
 def shape_of(along: Slice) -> Shape | None:
     if len(along.cuts) > _MOST_CUTS:
         return None
-    slope = along.function.diff(along.variable)
-    unusable = (sympy.Derivative, sympy.Subs, sympy.DiracDelta)
-    return None if slope.diff(along.variable).has(*unusable) else Shape(along, slope)
+    orders = [along.function]
+    for _ in range(2):
+        # A delta is 0 everywhere but at a cut.
+        orders.append(orders[-1].diff(along.variable).replace(sympy.DiracDelta, lambda *_: 0))
+    return None if orders[-1].has(sympy.Derivative, sympy.Subs) else Shape(along, orders)
 
 
 def _curve(expression: Expression, variable: Expression) -> Curve:
@@ -192,7 +198,7 @@ def _bounded(function: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
-def _exactly(x: float) -> Place:
+def as_fraction(x: float) -> Place:
     """A fraction where it is a simple one, and so is known exactly."""
     if math.isinf(x):
         return x
@@ -215,8 +221,8 @@ def _approach(curve: Curve, end: Place, other_end: Place) -> list[float]:
         base = other_end if math.isfinite(other_end) else 0
         places = [base - inwards * 2.0**k for k in range(1, 70)]
     else:
-        nearest = 70 if isinstance(end, Fraction) else 30
-        places = [Fraction(end) + Fraction(inwards, 2**k) for k in range(20, nearest)]
+        nearest = 140 if isinstance(end, Fraction) else 30
+        places = [Fraction(end) + Fraction(inwards, 2**k) for k in range(20, nearest, 2)]
 
     def is_sure(x: Place) -> bool:
         y = curve(x)
@@ -230,7 +236,7 @@ def _limit(values: list[float]) -> float:
         return _tidy(values[-1])
     steps = np.diff(values[-9:])
     is_one_way = len(steps) > 1 and ((steps > 0).all() or (steps < 0).all())
-    # Each distance is twice or half the one before, so a logarithm takes equal steps.
+    # Each distance is a fixed multiple of the one before, so a logarithm takes equal steps.
     if is_one_way and abs(steps[-1]) > 0.999 * abs(steps[-2]):
         return math.copysign(math.inf, steps[-1])
     return math.nan

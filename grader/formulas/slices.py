@@ -20,6 +20,7 @@ ENDS = {
     "probability": (0.0, 1.0),
     "distribution": (0.0, 1.0),
 }
+UNDEFINED = (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I)
 # What an input is held at: first as a rule, and then for contrast. In a row, the first two entries.
 _HELD = {
     "real": (1, 0),
@@ -39,6 +40,11 @@ Held = dict[str, Any]
 
 def has_derivative(course: Course, formula: Formula) -> bool:
     return formula.derivative_name in course.catalogue
+
+
+def has_labels(formula: Formula) -> bool:
+    """Another label gives another shape, where another number mostly just moves it."""
+    return any(domain in ("label", "sign") for _, domain in formula.inputs)
 
 
 def one_example(course: Course, formula: Formula) -> Expression:
@@ -165,8 +171,7 @@ def with_other_parameters(course: Course, first: Slice) -> list[Slice]:
 
 
 def _defined(found: Iterator[Slice]) -> list[Slice]:
-    undefined = (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I)
-    return [each for each in found if not each.function.has(*undefined)]
+    return [each for each in found if not each.function.has(*UNDEFINED)]
 
 
 def _moving(formula: Formula) -> Expression:
@@ -176,15 +181,16 @@ def _moving(formula: Formula) -> Expression:
 def _moving_row(formula: Formula, size: int) -> tuple[Any, ...]:
     x = _moving(formula)
     rest = {
-        "real": (0,) if size == 2 else (1, -1),
+        # A 0 is the plainest exponent, but elsewhere it would drop out of a sum.
+        "real": (1, -1) if size > 2 or "exp" not in formula.expression else (0,),
         "distribution": (1 - x,) if size == 2 else (0.7 * (1 - x), 0.3 * (1 - x)),
     }
     return (x, *rest.get(formula.domain, _HELD[formula.domain]))[:size]
 
 
 def _another(parameter: Parameter) -> float:
-    third = (parameter.high - parameter.low) / 3
+    quarter = (parameter.high - parameter.low) / 4
     is_whole = isinstance(parameter.low, int) and isinstance(parameter.high, int)
-    digits = 0 if is_whole else -math.floor(math.log10(third))
-    thirds = (round(at, digits) for at in (parameter.high - third, parameter.low + third))
-    return max(thirds, key=lambda at: round(abs(at - parameter.default), 9))
+    digits = 0 if is_whole else -math.floor(math.log10(quarter))
+    quarters = (round(at, digits) for at in (parameter.high - quarter, parameter.low + quarter))
+    return max(quarters, key=lambda at: round(abs(at - parameter.default), 9))

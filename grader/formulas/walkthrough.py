@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import sympy
@@ -11,9 +12,9 @@ from grader.course.exercises import Formula
 from grader.formulas import symbolic
 from grader.formulas.derivation import Derivation, at_entry
 from grader.formulas.printers import spaced
-from grader.formulas.shape import Landmark, Shape, Span, shape_of
-from grader.formulas.slices import Slice, has_derivative, one_example, slices
-from grader.formulas.symbolic import Expression, Total
+from grader.formulas.shape import Landmark, Shape, Span, as_fraction, shape_of
+from grader.formulas.slices import UNDEFINED, Slice, has_derivative, has_labels, one_example, slices
+from grader.formulas.symbolic import Expression, Mean, Total
 
 # Lines under headings. The spaces that start a line are its indentation.
 Walkthrough = dict[str, list[str]]
@@ -28,9 +29,7 @@ def walkthrough(course: Course, formula: Formula) -> Walkthrough:
         parts = _of_a_row(course, formula, output)
     else:
         parts = _of_one_number(course, formula, output, along)
-    # Another label gives another shape, but another number mostly just moves it.
-    has_labels = any(domain in ("label", "sign") for _, domain in formula.inputs)
-    for each in along if has_labels else along[:1]:
+    for each in along if has_labels(formula) else along[:1]:
         if (shape := shape_of(each)) and (facts := _facts(shape, each)):
             parts[_heading(each)] = facts
     return parts
@@ -48,15 +47,20 @@ def _of_one_number(
         output, part = output.args[0], "one class of one example"
     elif formula.is_loss and formula.has_rows and not symbolic.gives_one_per_row(output, formula):
         output = Total(output)
+    output = _by_stretches(output, along[0]) if along else output
+    if output.has(*UNDEFINED):
+        return {"Formula": lines}
     if output != written and (formula.has_mean or (formula.is_loss and formula.has_rows)):
-        lines += [f"The part that comes from {part} is", _equation("L", output)]
+        is_a_part = has_derivative(course, formula) or written.func == Mean
+        words = f"The part that comes from {part} is" if is_a_part else "With one example, this is"
+        lines += [words, _equation("L", output)]
     elif output != written:
         lines += ["Written as cases, this is", _equation(call, output)]
     if not has_derivative(course, formula):
         return {"Formula": lines}
 
     derivation = Derivation(output, formula, "i" if output.has(Total) else "")
-    slope = f"d{'L' if formula.has_mean else formula.name}/d{derivation.variable}"
+    slope = f"d{'L' if lines[-1].startswith('L =') else f'({formula.name})'}/d{derivation.variable}"
     is_alone = len(formula.inputs) == 1 and formula.is_entrywise
     result = [_equation(f"{formula.name}'({x})" if is_alone else slope, _merged(derivation.result))]
     if is_alone and along and not formula.parameters and (short := _by_output(along[0])):
@@ -100,6 +104,27 @@ def _steps(derivation: Derivation) -> list[str]:
     return lines
 
 
+def _by_stretches(output: Expression, along: Slice) -> Expression:
+    """Cases that lie within a formula, as one list from left to right, if they allow that."""
+    x, tests, cuts = along.variable, output.atoms(sympy.Rel), list(map(as_fraction, along.cuts))
+    is_one_list = isinstance(output, sympy.Piecewise) and output.count(sympy.Piecewise) == 1
+    if is_one_list or {symbol for test in tests for symbol in test.free_symbols} != {x}:
+        return output
+    if not 0 < len(cuts) < 5 or not all(isinstance(cut, Fraction) for cut in cuts):
+        return output
+
+    def case(at: float | Fraction) -> Expression:
+        return output.xreplace({test: test.subs(x, at) for test in tests})
+
+    ends = [max(along.ends[0], cuts[0] - 1), *cuts, min(along.ends[1], cuts[-1] + 1)]
+    values, cases = [case((low + high) / 2) for low, high in pairwise(ends)], []
+    for cut, (before, after) in zip(cuts, pairwise(values), strict=True):
+        if case(cut) not in (before, after):
+            return output
+        cases.append((before, x <= cut if case(cut) == before else x < cut))
+    return sympy.Piecewise(*cases, (values[-1], True))
+
+
 def _merged(slope: Expression) -> Expression:
     """With one list of cases, if that is shorter. Merging many takes exponential time."""
     if not 0 < slope.count(sympy.Piecewise) <= 3:
@@ -129,7 +154,8 @@ def _by_outputs(output: Expression, formula: Formula, slope: Expression) -> Expr
     tops = [at_entry(top, formula, index) for index in "ij"]
     short = slope.xreplace({bottom: below}).subs({tops[0]: _s_i * below, tops[1]: _s_j * below})
     short = sympy.expand_mul(short)
-    return _factored(short, _s_i) if short.free_symbols <= {_s_i, _s_j} else slope
+    kept = {_s_i, _s_j, *(symbolic.symbol(each.name) for each in formula.parameters)}
+    return _factored(short, _s_i) if short.free_symbols <= kept else slope
 
 
 def _factored(polynomial: Expression, output: Expression) -> Expression:
@@ -160,10 +186,11 @@ def _facts(shape: Shape, along: Slice) -> list[str]:
         size, verb = abs(steepest[0].value), "" if steepest[0].is_reached else "approached "
         places = " and ".join(dict.fromkeys(_place(mark, x) for mark in steepest[:2]))
         places += ", among others" * (len(steepest) > 2)
-        endless = f"none; the curve gets ever steeper {places}"
-        lines.append(
-            f"Largest slope: {endless if math.isinf(size) else f'{_number(size)}, {verb}{places}'}"
-        )
+        if math.isinf(size):
+            lines.append(f"Largest slope: none; the curve gets ever steeper {places}")
+        else:
+            in_size = ", in size" * any(mark.value < 0 for mark in steepest)
+            lines.append(f"Largest slope{in_size}: {_number(size)}, {verb}{places}")
     for at, is_jump, before, after in shape.breaks():
         kind, what = ("Jump", "value") if is_jump else ("Corner", "slope")
         if math.isinf(before) or math.isinf(after):

@@ -22,5 +22,5 @@ class FormulaChart(NamedTuple):
     labels: list[str]
     # The function, and its derivative if it has one.
     panels: list[Panel]
-    # Whether the first line levels off at both ends.
-    is_bounded: bool
+    # Whether the first line stays between two values. None if that is not known.
+    is_bounded: bool | None

@@ -17,7 +17,7 @@ from grader.text import nearest, printable
 COMPARISON = "comparison"
 _ROW_INCHES = (9.0, 3.1)
 _MOST_IN_ONE_COLUMN, _MOST_COMPARED = 10, 5
-_GROUPS = {True: "Functions that level off at both ends", False: "Functions that keep going"}
+_GROUPS = {True: "Bounded functions", False: "Unbounded functions", None: "Other functions"}
 
 
 class _Row(NamedTuple):
@@ -96,21 +96,20 @@ def _alone(exercises: list[Exercise], course: Course) -> dict[str, _Row]:
 
 
 def _comparison(course: Course) -> dict[str, _Row]:
-    """Functions of one real number, grouped so that those on one chart are of a like size."""
-    charts: dict[Formula, FormulaChart] = {
-        formula: chart
-        for formula in _formulas(course.exercises)
-        if formula.is_entrywise and len(formula.inputs) == 1 and formula.domain == "real"
-        if (chart := table(course, "chart", formula.name))
-    }
+    """Functions of numbers, grouped so that those on one chart are of a like size."""
+    groups: dict[str, list[tuple[str, FormulaChart]]] = {}
+    for formula in _formulas(course.exercises):
+        if formula.is_entrywise and (chart := table(course, "chart", formula.name)):
+            title = _GROUPS[chart.is_bounded]
+            title = title if formula.domain == "real" else f"Functions of a {formula.domain} input"
+            held = f" ({chart.labels[0]})" * (len(formula.inputs) > 1)
+            groups.setdefault(title, []).append((formula.title + held, chart))
     rows = {}
-    for is_bounded, title in _GROUPS.items():
-        group = [formula for formula, chart in charts.items() if chart.is_bounded == is_bounded]
+    for title, group in groups.items():
         count = -(-len(group) // _MOST_COMPARED)
         for number in range(count):
             part = group[len(group) * number // count : len(group) * (number + 1) // count]
-            overlaid = _overlaid([(formula.title, charts[formula]) for formula in part])
-            rows[f"{title} {number}"] = _Row((title, "Their derivatives"), overlaid)
+            rows[f"{title} {number}"] = _Row((title, "Their derivatives"), _overlaid(part))
     return rows
 
 

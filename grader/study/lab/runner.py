@@ -23,6 +23,7 @@ from grader.text import printable
 def experiments_of(course: Course) -> list[Experiment]:
     """The `EXPERIMENTS` of each file in lab/, by file name, with the base's first."""
     folders = _folders(course)
+    importlib.invalidate_caches()
     files = [file for folder in folders for file in sorted(folder.glob("[!._]*.py"))]
     found: list[Experiment] = []
     for name in dict.fromkeys(file.stem for file in files):
