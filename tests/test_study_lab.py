@@ -4,6 +4,7 @@ import itertools
 import re
 import shutil
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,6 @@ from click.testing import CliRunner
 from study_support import write_course
 from support import LECTURE, ROOT, read, run
 
-from grader.authoring.compiled import for_students
 from grader.authoring.release import student_files
 from grader.cli import grade
 from grader.course import parse_course
@@ -30,7 +30,7 @@ def lab(grader):
     """Runs the lab as a student release does, without the hidden checks."""
 
     def results(folder, *only, course=""):
-        own = Grader(for_students(parse_course(course)), grader.launcher)
+        own = Grader(replace(parse_course(course), has_keys=False), grader.launcher)
         found = runner.run(own, read(folder), only or EXPERIMENTS)
         return {result.experiment: result for result in found if result}
 

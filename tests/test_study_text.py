@@ -167,7 +167,7 @@ FACTS = {
     "from_logits": ["y_true = 0 Range: output > 0", "1, approached as z -> infinity"],
     "divergence": ["dL/dy_pred = -y_true / y_pred", "output >= 0"],
     "rmse": ["With one example, this is L = abs(y_pred - y_true)", "Corner at y_pred = 1"],
-    "sine": ["-1 <= output <= 1", "infinity: none", "slope: 1, at z = 0"],
+    "sine": ["-1 <= output <= 1", "infinity: none", "slope, in size: 1, at z = 0"],
     "pole": ["output <= -1/2, or output > 0", "Pole at z = 1.414"],
 }
 

@@ -1,4 +1,4 @@
-"""From the names that a student chose to the functions that they wrote. Nothing is judged here."""
+"""From the names that a student chose to the functions that they wrote. Nothing is marked here."""
 
 import numpy as np
 
@@ -24,7 +24,7 @@ def chosen(
         raise Halted(f"{mismatch} {mismatch.advice}".strip()) from mismatch
     formulas = dict(student.course.formulas)
     # Cross-entropy is one idea, whose formula depends on how many outputs there are.
-    formulas["cross_entropy"] = formulas[
+    formulas["cross_entropy"] = formulas["nll"] = formulas[
         f"{'binary' if outputs == 1 else 'categorical'}_cross_entropy"
     ]
     activations, losses = (names & formulas.keys() for names in choice.terms)
@@ -40,7 +40,7 @@ def chosen(
             raise Halted(
                 f"{formula.title} needs one output for each of several classes, and the lab's"
                 " network for this task has a single output. With only one, the loss would say"
-                " nothing about the predictions."
+                " nothing about the predictions. The lab does not mark your choice."
             )
     return activation, loss
 
@@ -61,4 +61,7 @@ def require_fit(activation: Formula, loss: Formula, y_true: Array, y_pred: Array
             rules.append(("rows that add up to 1", "a sum of ", sums[np.abs(sums - 1) > 1e-6]))
         for wanted, what, others in rules:
             if others.size:
-                raise Halted(f"{loss.title} takes {wanted}, but {source} {what}{others[0]:.3g}.")
+                raise Halted(
+                    f"{loss.title}, as the exercises define it, takes {wanted}, but {source}"
+                    f" {what}{others[0]:.3g}. The lab does not mark your choice."
+                )

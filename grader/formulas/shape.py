@@ -180,7 +180,9 @@ def _curve(expression: Expression, variable: Expression) -> Curve:
         with mpmath.workdps(digits):
             top, bottom = x.as_integer_ratio()
             try:
-                return float(function(mpmath.mpf(top) / bottom))
+                value = function(mpmath.mpf(top) / bottom)
+                # A slope too small for a float is still a slope.
+                return float(value) or float(mpmath.sign(value)) * math.ulp(0)
             except (ArithmeticError, TypeError, ValueError):
                 return math.nan
 
