@@ -1,6 +1,8 @@
 """What the commands share: options, error handling and output."""
 
 import os
+import shutil
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -82,6 +84,25 @@ def course() -> "Course":
     return load_course(click.get_current_context().meta.get("course"))
 
 
+def work_here() -> Path:
+    """The work that a command means when it is given no path."""
+    from grader.cli import work
+
+    return work.find(course())
+
+
+def own_name() -> str:
+    """What to type for `grade`, which is not on the path unless its environment is active."""
+    started = Path(sys.argv[0])
+    if shutil.which("grade") or started.stem != "grade":
+        return "grade"
+    started = started.absolute().with_suffix("")
+    for base in (Path(), Path(os.pardir)):
+        if started.is_relative_to(base.resolve()):
+            return f"{base}{os.sep}{started.relative_to(base.resolve())}"
+    return "grade"
+
+
 seed_option = click.option(
     "--seed", type=int, metavar="N", help="Seed for the hidden inputs. By default a fresh one."
 )
@@ -100,9 +121,10 @@ def require_instructor_kit() -> None:
         raise KitError("This command is for instructors, and is not part of a student release.")
 
 
-def deliver(text: str, output: Path | None) -> None:
+def deliver(text: str, output: Path | None, is_for_screen: bool = False) -> None:
+    """What a program or a browser will read is UTF-8, whatever the console's encoding."""
     if output is None:
-        click.echo(text, nl=False)
+        click.echo(text if is_for_screen else text.encode(errors="backslashreplace"), nl=False)
         return
     output.parent.mkdir(parents=True, exist_ok=True)
     if output.exists() and not output.is_file():
