@@ -14,7 +14,7 @@ from support import LECTURE, ROOT, read, run
 
 from grader.authoring.release import student_files
 from grader.cli import grade
-from grader.course import parse_course
+from grader.course import load_course, parse_course
 from grader.grading.engine import Grader
 from grader.study.lab import Halted, functions, page, runner
 
@@ -29,8 +29,8 @@ designs, prices = forecasts.designs, forecasts.prices
 def lab(grader):
     """Runs the lab as a student release does, without the hidden checks."""
 
-    def results(folder, *only, course=""):
-        own = Grader(replace(parse_course(course), has_keys=False), grader.launcher)
+    def results(folder, *only, course="", has_keys=False):
+        own = Grader(replace(parse_course(course), has_keys=has_keys), grader.launcher)
         found = runner.run(own, read(folder), only or EXPERIMENTS)
         return {result.experiment: result for result in found if result}
 
@@ -139,7 +139,7 @@ def test_a_function_that_leans_on_a_faulty_one_is_not_run(lab, edited):
         activations="def relu(z): return -z",
         questions="from activations import relu\ndef dead_units(z): return (relu(z) == 0).all(0)",
     )
-    results = lab(folder, DYING, course='leave_out = ["relu_derivative"]')
+    results = lab(folder, DYING, course='leave_out = ["relu_derivative"]', has_keys=True)
     assert results[DYING].needs == ("relu",)
 
 
@@ -254,6 +254,16 @@ def test_a_course_adds_and_replaces_experiments(tmp_path, monkeypatch):
     assert "1 of 2 experiments ran" in CliRunner().invoke(grade, command).output
     html = (tmp_path / "lab.html").read_text("utf-8")
     assert "It is 0.5." in html and re.search(r"itself has a fault.*line 9 of ours\.py", html)
+
+
+def test_the_manuals_experiment(tmp_path, grader):
+    (tmp_path / "course.toml").write_text("")
+    (tmp_path / "lab").mkdir()
+    manual = (ROOT / "docs/study.md").read_text("utf-8")
+    (tmp_path / "lab/saturation.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
+    *lecture, own = runner.experiments_of(load_course(tmp_path))
+    (result,) = runner.run(grader, read(SOLUTIONS), [own])
+    assert len(lecture) == len(EXPERIMENTS) and "5e-05" in result.findings.conclusions[0]
 
 
 def test_a_course_with_no_lab_or_a_broken_one(tmp_path):
