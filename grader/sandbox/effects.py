@@ -77,7 +77,8 @@ def alterations(
 
     @cache
     def reached(name: str) -> list[Statement]:
-        return [each for n in _closure([name], called_through) for each in binders.get(n, ())]
+        found = (each for n in _closure([name], called_through) for each in binders.get(n, ()))
+        return [each for each in found if each.is_definition or each.is_import]
 
     @cache
     def alters_arguments(name: str) -> bool:
