@@ -26,9 +26,10 @@ from test_needs import BRIEF, HANG, graded, with_cells
 
 from grader.errors import Unreadable
 from grader.grading import candidates
+from grader.grading.libraries import broken_library
 from grader.notebook.history import as_submission
 from grader.sandbox.program import Call
-from grader.sandbox.session import Calls
+from grader.sandbox.session import Calls, Skipped
 from grader.submissions.reader import from_source
 
 SOLUTIONS = {path.name: path.read_text("utf-8") for path in (ROOT / "solutions").glob("*.py")}
@@ -89,6 +90,14 @@ def test_an_older_copy_with_more_attempts_takes_nothing_away(kit, name, older):
     report = kit.grade(kit.folder)
     assert short_of_full(report) == {"elu_derivative"}
     assert any(note.startswith(f"The q2 at {name}") and older in note for note in report.notes)
+
+
+def test_the_folder_with_the_better_code_has_the_later_keyed_answers(kit):
+    stale = {"activations.py": WRONG_RELU, "questions.py": WRONG_Q2}
+    files = {f"a/{name}": text + stale.get(name, "") for name, text in SOLUTIONS.items()}
+    report = of_files(kit, files | {f"b/{name}": text for name, text in SOLUTIONS.items()})
+    assert report.score == 100
+    assert [flag.partition(":")[0] for flag in report.flags] == ["The q2 at b/questions.py"]
 
 
 def test_a_try_out_below_does_not_displace_the_answer(kit):
@@ -184,6 +193,7 @@ SCRATCH = [
     "for step in range(10**12):\n    z = relu(step)",
     "eps = 1e-3\ne = 0.01\nz = x = np.ones(3)",
     "mse = np.mean([1.0])\nsoftmax = None",
+    "rate = 0.1\nstep = rate\nelu = np.pi\nrelu = str(relu)\nmse = mse(1, 2)\nmse = float(mse)",
     "from math import *",
     "from numpy import *",
     "from no_such_library import *",
@@ -308,6 +318,15 @@ def test_a_library_that_is_not_installed_is_the_graders_fault(kit, code):
         edit(folder / "activations.py", "def linear(", "def unused(")
     with pytest.raises(Unreadable, match=r"linear uses tensorflow.*pip install tensorflow"):
         kit.grade(folder)
+
+
+def test_a_library_that_cannot_be_imported_is_the_graders_fault_too():
+    def cause(kind, text):
+        return broken_library("f", [Skipped("a.py:1", kind, text, "", "import torch")], {"torch"})
+
+    assert "failed to map" in cause("ImportError", "libtorch.so: failed to map segment")
+    assert "memory" in cause("", "used up the memory")
+    assert not cause("ImportError", "cannot import name 'sigmod' from 'torch'")
 
 
 def test_a_check_cell_says_what_to_install(kit):

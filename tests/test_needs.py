@@ -190,6 +190,13 @@ def test_each_answer_sees_the_names_of_its_own_check_cell(kit):
     assert graded(kit, with_cells(data, None, "e = 0.01", "w *= 9")).score == 100
 
 
+def test_training_below_an_answer_counts_where_there_are_no_check_cells(kit):
+    training = "import time\nfor _ in range(2):\n    time.sleep(0.25)\n    w += 0.5"
+    cells = ["w = 0\n" + returning("linear", "z * w"), training]
+    course = "[limits]\ncall_seconds = 0.3"
+    assert graded(kit, {"cells": list(map(code_cell, cells))}, course).score == 2
+
+
 def test_a_helper_may_be_defined_or_mended_further_down(kit):
     data = notebook(
         linear=returning("linear", "same(z)"),

@@ -1,5 +1,6 @@
 """Choosing the answer that counts, where a submission holds several."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -9,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from grader.course import Exercise
 from grader.errors import Unreadable
-from grader.grading.libraries import missing_library
+from grader.grading.libraries import broken_library, missing_library
 from grader.sandbox.program import MOST_CANDIDATES, Candidate, Choice, Program
 from grader.sandbox.session import Session, Stopped
 from grader.submissions.reader import Submission
@@ -44,8 +45,8 @@ class _Record:
     """What the choices so far in one session have shown."""
 
     counted: dict[str, _Tried] = field(default_factory=dict)
-    # By source: how far its code falls short of the best answers, on the practice checks.
-    shortfall: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+    # How far each copy of the work falls short of the best answers, on the practice checks.
+    shortfall: dict[str, float] = field(default_factory=lambda: defaultdict(float))
 
 
 _RECORDS: WeakKeyDictionary[Session, _Record] = WeakKeyDictionary()
@@ -107,10 +108,10 @@ class _Contest:
 
         def rank(number: int) -> tuple[bool, float]:
             candidate = self._candidates[number]
-            shortfalls = (self._record.shortfall[source] for source in candidate.main_in)
-            return candidate.kind != self._candidates[0].kind, round(
-                min(shortfalls, default=1e9), 6
+            shortfall = min(
+                (self._record.shortfall[c] for c in self._copies(candidate)), default=1e9
             )
+            return candidate.kind != self._candidates[0].kind, round(shortfall, 6)
 
         number = min(range(len(self._candidates)), key=rank)
         self._try(Choice(number, self._to_relink(self._candidates[number])), is_patient=True)
@@ -128,9 +129,14 @@ class _Contest:
         for number, candidate in enumerate(self._candidates):
             shares = (each.share for each in self._tried if each.choice.number == number)
             shortfall = best.share - max(shares, default=0)
-            for source in candidate.main_in:
-                self._record.shortfall[source] += shortfall
+            for copy in self._copies(candidate):
+                self._record.shortfall[copy] += shortfall
         return best
+
+    def _copies(self, candidate: Candidate) -> set[str]:
+        """Where it is the main answer. The modules of one folder are one copy of the work."""
+        sources = (self._program.sources[number] for number in candidate.main_in)
+        return {re.sub(rf"{each.module}(?=[^/]*$)", "", each.path) for each in sources}
 
     def _is_solved(self) -> bool:
         return any(self._worth(each) == 1 for each in self._tried)
@@ -183,6 +189,8 @@ class _Contest:
         libraries = frozenset(candidate.libraries) | indirect.difference(*charged)
         undefined = [each for each in session.skipped if each.place == candidate.place]
         missing = missing_library(name, [*session.errors, *undefined], self._program)
+        allowed = libraries.difference(self._program.forbidden) if session.errors else ()
+        missing = missing or broken_library(name, session.skipped, allowed)
         self._tried.append(_Tried(len(self._tried), choice, share, libraries, missing))
         return True
 

@@ -64,6 +64,7 @@ def explain_absence(
     if broken := _fault_of(name, session):
         code = re.sub(r"""#.*|"[^"]*"|'[^']*'""", "", broken.line)
         advice = [text for sign, text in _SLIPS.items() if re.search(sign, code)][:1]
+        advice *= broken.kind in _SYNTAX_ERRORS
         return Absence(
             "error",
             "\n".join([f"Python could not load {name}: {_why_skipped(broken)}", *advice]),

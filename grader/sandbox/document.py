@@ -19,6 +19,7 @@ from grader.sandbox.statements import Import, Statement, statements
 SHADOWED = {"abs", "all", "any", "divmod", "max", "min", "pow", "round", "sum"}
 _BUILTINS = vars(builtins).keys() - SHADOWED
 _MAKES_FUNCTION = {"vectorize", "frompyfunc", "partial", "lambdify", "grad", "elementwise_grad"}
+_CONSTANTS = {"e", "pi", "inf", "nan"}
 POSITION = attrgetter("index")
 
 
@@ -179,18 +180,30 @@ def _kind(statement: Statement, name: str, document: Document) -> Kind | None:
         case ast.FunctionDef(body=body) as function:
             return _progress(body[1:] if ast.get_docstring(function) is not None else body)
         case ast.Assign(value=value) | ast.AnnAssign(value=value):
-            if isinstance(value, ast.Call):
-                verb = getattr(value.func, "attr", None) or getattr(value.func, "id", None)
-                wraps = any(getattr(argument, "id", "") == name for argument in value.args)
-                return "written" if wraps or verb in _MAKES_FUNCTION else "value"
-            return (
-                "written" if isinstance(value, (ast.Name, ast.Attribute, ast.Lambda)) else "value"
-            )
+            return "written" if _is_function(value, name, statement, document) else "value"
         case ast.Delete():
             return "stub"
     if re.search(rf"\b(?:def|class) +{name}\b|\b{name} *= *lambda\b", statement.text):
         return "written"
     return "value" if isinstance(statement.node, (ast.If, ast.Try, ast.With)) else None
+
+
+def _is_function(value: ast.expr | None, name: str, at: Statement, document: Document) -> bool:
+    """`f = np.exp` and `f = cached(f)` are answers, where `f = rate` and `f = g(x)` may be data."""
+    match value:
+        case ast.Call(func=func, args=arguments):
+            verb = getattr(func, "attr", None) or getattr(func, "id", None)
+            wrapped = (each for each in arguments if getattr(each, "id", "") == name)
+            return verb in _MAKES_FUNCTION or any(
+                _is_function(w, name, at, document) for w in wrapped
+            )
+        case ast.Attribute():
+            return value.attr not in _CONSTANTS and _is_function(value.value, name, at, document)
+        case ast.Name():
+            binders = document.binders.get(value.id, [])
+            earlier = binders[: bisect_left(binders, at.index, key=POSITION)]
+            return all(each.is_definition or each.imports for each in earlier[-1:] or binders[:1])
+    return isinstance(value, ast.Lambda)
 
 
 def _progress(body: list[ast.stmt]) -> Kind:

@@ -38,7 +38,11 @@ class Importer:
             if not (holder and holder.provides(wanted)):
                 if plan.modules(importer, inner, level) is not None:
                     return self.own_module(importer, inner, level)
-                if plan.program.homes.get(wanted) == name.rpartition(".")[2]:
+                # An answer that is missing or does not compile must not fail the import.
+                is_begun = any(
+                    wanted in d.definitions for d in plan.modules(importer, name, level) or ()
+                )
+                if is_begun or plan.program.homes.get(wanted) == name.rpartition(".")[2]:
                     return self._export(None, wanted)
             if holder is None:
                 raise AttributeError(f"module {name!r} has no attribute {wanted!r}")

@@ -174,7 +174,7 @@ class Loader:
         self, scope: Scope, statement: Statement, needs: Needs, error: BaseException
     ) -> None:
         kind, text, *_ = cause = self.describe(error, scope)
-        self.skipped.append([statement.place, kind, text, statement.block.defines[:100], ""])
+        self.skipped.append([statement.place, kind, text, *_about(statement)])
         scope.failed |= dict.fromkeys(needs.starred.get(statement, statement.binds), cause)
         # As in Python, a name keeps the value that it had.
         for name in statement.replaces - scope.values.keys() - self._plan.program.homes.keys():
@@ -189,6 +189,7 @@ class Loader:
             or _key(scope.document, statement) in self.fatal
         ):
             return None
+        answers = {name: scope.values.get(name) for name, _ in scope.document.answers_in(statement)}
         try:
             with (
                 contextlib.nullcontext() if statement.is_inert else self._watching(scope, statement)
@@ -202,6 +203,9 @@ class Loader:
         except BaseException as error:
             return error
         for name, exercise in scope.document.answers_in(statement):
+            # `f = plot(f)` looked like a wrapper, and was not.
+            if not callable(scope.values.get(name)) and answers[name] is not None:
+                scope.values[name] = answers[name]
             self._answer(exercise, scope.values.get(name))
         return None
 
@@ -209,7 +213,7 @@ class Loader:
     def _watching(self, scope: Scope, statement: Statement) -> Iterator[None]:
         """Tell the grader what is running, so that it knows what to leave out if this hangs."""
         key = _key(scope.document, statement)
-        self._running.append([key, statement.place, statement.block.defines[:100]])
+        self._running.append([key, statement.place, *_about(statement)])
         self._tell(running=self._running[-1])
         earlier, self.importer.libraries = self.importer.libraries, set()
         try:
@@ -266,6 +270,10 @@ class Loader:
             text = ""
         kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
         return [kind[:100], text, where, function[:100]]
+
+
+def _about(statement: Statement) -> list[str]:
+    return [statement.block.defines[:100], statement.text[:200].partition("\n")[0]]
 
 
 def _key(document: Document, statement: Statement) -> str:

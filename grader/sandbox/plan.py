@@ -11,12 +11,12 @@ from types import CodeType
 from typing import NamedTuple
 
 from grader.sandbox.document import Definition, Document
-from grader.sandbox.needs import END, Needs, View, needs_of
+from grader.sandbox.needs import Needs, View, needs_of
+from grader.sandbox.offers import ORDER, Offer, offers_in
 from grader.sandbox.program import LIBRARIES, MOST_CANDIDATES, PACKAGE, Candidate, Program, place
 from grader.sandbox.statements import Import, Statement
 
 _MOST_SPANS = 60
-_ORDER = ("written", "leftover", "broken", "stub", "value")
 _IMPORTS_BY_NAME = re.compile(r"""(?:import_module\(|__import__\(|modules\[)\s*["'](\w+)""")
 
 Reached = dict[Statement, Document]
@@ -114,7 +114,8 @@ class Plan:
                     if not imported.level and not document.is_own(imported):
                         libraries.add(imported.module.partition(".")[0])
                 if "import" in statement.text or "modules[" in statement.text:
-                    libraries.update(_IMPORTS_BY_NAME.findall(statement.text))
+                    named = _IMPORTS_BY_NAME.findall(statement.text)
+                    libraries.update(n for n in named if self.modules(document, n, 0) is None)
             for link in self.links(document, needs):
                 holder, name = link
                 is_graded = name in self.program.homes and holder.source.kind != "helper"
@@ -131,7 +132,7 @@ class Plan:
         offers = [[(each, *offer) for offer in self._offers(each, exercise)] for each in documents]
         mains = [each[0] for each in offers if each]
         in_turn = [offer for turn in zip_longest(*offers) for offer in turn if offer]
-        in_turn.sort(key=lambda offer: _ORDER.index(offer[1].kind))
+        in_turn.sort(key=lambda offer: ORDER.index(offer[1].kind))
         distinct: dict[tuple[str, ...], Answer] = {}
         for offer in in_turn:
             if len(distinct) > MOST_CANDIDATES:
@@ -147,45 +148,9 @@ class Plan:
                 )
         return list(distinct.values())
 
-    def _offers(self, document: Document, exercise: str) -> list[tuple[Definition, View]]:
-        """One file's definitions, each with the views that it may be meant in, main one first."""
-        definitions = [
-            d for d in document.definitions.get(exercise, ()) if self._counts(d, document)
-        ]
-        if document.source.kind == "history":
-            definitions = ([d for d in definitions if d.kind != "value"] or definitions)[-1:]
-        if len(definitions) == 1 and document.is_plain:
-            return [(definitions[0], END)] if _last(definitions, exercise) else []
-        checks = [
-            (check.name != exercise, -document.position_of(check.chunk, check.line))
-            for check in document.source.checks
-            if check.name == exercise or check.name not in self.program.homes
-        ]
-        offers = []
-        for _, position in sorted(checks):
-            seen = _last(
-                [each for each in definitions if each.statement.index < -position], exercise
-            )
-            if seen and seen.kind != "stub":
-                offers.append((seen, View(-position)))
-        by_cell: dict[tuple[int, str, bool], list[Definition]] = {}
-        for each in definitions:
-            by_cell.setdefault((each.statement.chunk, each.name, each.kind == "value"), []).append(
-                each
-            )
-        lasts = [last for cell in reversed(by_cell.values()) if (last := _last(cell, exercise))]
-        lasts.sort(key=lambda each: (_ORDER.index(each.kind), each.name != exercise))
-        if offers and offers[0][0].kind != "written" and lasts[0].kind == "written":
-            offers.insert(0, (lasts[0], END))
-        for last in lasts[: MOST_CANDIDATES + 1]:
-            offers.append((last, END))
-            if document.source.kind == "notebook" and not any(last is d for d, _ in offers[:-1]):
-                # With no check of its own, it is also taken as it was when its cell had run.
-                after = View(document.position_of(last.statement.chunk + 1, 0))
-                offers.insert(len(offers) - 1, (last, after))
-        if document.has_library_star and offers:
-            offers.append((offers[0][0], offers[0][1]._replace(is_literal=True)))
-        return offers[: 3 * MOST_CANDIDATES]
+    def _offers(self, document: Document, exercise: str) -> list[Offer]:
+        definitions = [d for d in document.definitions[exercise] if self._counts(d, document)]
+        return offers_in(document, exercise, definitions, self.program.homes)
 
     def _counts(self, definition: Definition, document: Document) -> bool:
         """An import is an answer only in place of one, and not of what is a candidate already."""
@@ -279,7 +244,7 @@ class Plan:
             name[:100]
             for document in self.documents
             for name, binders in document.binders.items()
-            if name.lower() not in self._exercises and binders[-1].is_definition
+            if not {name, name.lower()} & self._exercises.keys() and binders[-1].is_definition
         ][:500]
 
 
@@ -291,16 +256,6 @@ def place_of(statement: Statement) -> str:
     if isinstance(statement.code, CodeType) or not statement.code.lineno:
         return statement.place
     return place(statement.label, statement.code.lineno)
-
-
-def _last(definitions: list[Definition], exercise: str) -> Definition | None:
-    """The last, as in Python, except that neither a stub nor a variable displaces an answer."""
-    if definitions and definitions[-1].statement.text.startswith("del "):
-        return None
-    tiers = {"written": 0, "leftover": 0, "broken": 1, "value": 3, "stub": 2}
-    return min(
-        reversed(definitions), key=lambda d: (tiers[d.kind], d.name != exercise), default=None
-    )
 
 
 def _is_library(name: str) -> bool:

@@ -15,6 +15,7 @@ LIBRARIES = {"sklearn": "scikit-learn", "pylab": "matplotlib", "yaml": "PyYAML"}
     for name in (
         *("scipy", "sympy", "mpmath", "pandas", "matplotlib", "seaborn", "numba", "numexpr"),
         *("torch", "tensorflow", "keras", "jax", "autograd", "statsmodels", "tqdm"),
+        *("cupy", "polars", "plotly", "einops"),
     )
 }
 

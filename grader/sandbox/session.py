@@ -34,7 +34,7 @@ class Skipped(NamedTuple):
     kind: str
     text: str
     defines: str
-    # The line that has a syntax error.
+    # Its first line, or the one that has a syntax error.
     line: str
 
 
@@ -159,12 +159,12 @@ class Session:
             except Stopped as stopped:
                 if not self._running or self._running[0] in self._fatal:
                     raise
-                key, where, defines = self._running
+                key, where, *about = self._running
                 if stopped.timed_out and is_patient:
                     self._give_up(f"A statement that {name} needs {stopped}")
                     self._seconds_left = seconds_before  # It costs only the answers that need it.
                 if is_patient or not stopped.timed_out:
-                    self.skipped.append(Skipped(where, "", str(stopped), defines, ""))
+                    self.skipped.append(Skipped(where, "", str(stopped), *about))
                 if stopped.timed_out:
                     self._slow.add(key)
                     too_slow.add(key)
@@ -266,7 +266,7 @@ class Session:
         restarts_left = calls or 0
         while "done" not in (message := Message(self._process.replies)).header:
             if "running" in message.header and calls is None:
-                self._running = texts(message.field("running", list), count=3)
+                self._running = texts(message.field("running", list), count=4)
                 self._watchdog.restart_clock()
             elif "candidates" in message.header and not self._is_loaded:
                 found = [Candidate(*each) for each in message.header["candidates"]]

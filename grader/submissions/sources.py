@@ -44,8 +44,8 @@ class SourceFile:
         self.flags: list[str] = []
         self.checks: list[Check] = []
         stem = self.stem.lower()
-        later = _LATER.search(_BACKUP.sub("", stem))
-        self.version = int(later[1] or later[2] or 10**9) if later else 0
+        marks = (_LATER.search(_BACKUP.sub("", n.lower())) for n in (stem, *self.path.parts[:-1]))
+        self.version = max(int(m[1] or m[2] or 10**9) if m else 0 for m in marks)
         self.is_backup = any(_BACKUP.search(n.lower()) for n in (stem, *self.path.parts[:-1]))
         # Its name before it was copied, and the course's module of that name.
         self.original = stem if stem in course.modules else _LATER.sub("", _BACKUP.sub("", stem))
