@@ -168,7 +168,7 @@ def binary_cross_entropy_derivative(y_true, y_pred):
 
     The inputs are two numbers, or two arrays of the same shape. Labels are 0 or 1,
     and predictions lie strictly between 0 and 1. The result has the inputs' shape:
-    one slope per example, with no 1/n. A guard of 1e-15 to 1e-7 is allowed.
+    one slope per example, with no 1/n. You may add a guard of 1e-7 or less.
 
     >>> binary_cross_entropy_derivative(np.array([1, 0]), np.array([0.8, 0.6]))
     array([-1.25,  2.5 ])
@@ -186,7 +186,7 @@ def categorical_cross_entropy_derivative(y_true, y_pred):
 
     The inputs are 2-D arrays with a row per example and a column per class. Labels
     are one-hot, and predictions lie strictly between 0 and 1. The result has the
-    inputs' shape, with no 1/n. A guard of 1e-15 to 1e-7 is allowed.
+    inputs' shape, with no 1/n. You may add a guard of 1e-7 or less.
 
     >>> categorical_cross_entropy_derivative(np.array([[0, 1]]), np.array([[0.2, 0.8]]))
     array([[ 0.  , -1.25]])

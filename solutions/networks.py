@@ -61,10 +61,11 @@ def collapse_layers(layers):
     (array([[6.]]), array([2.]))
     """
     ### BEGIN SOLUTION
-    total_weights, total_bias = layers[0]
-    for weights, bias in layers[1:]:
-        total_weights, total_bias = weights @ total_weights, weights @ total_bias + bias
-    return total_weights, total_bias
+    merged_matrix, merged_bias = layers[0]
+    for next_matrix, next_bias in layers[1:]:
+        merged_matrix = next_matrix @ merged_matrix
+        merged_bias = next_matrix @ merged_bias + next_bias
+    return merged_matrix, merged_bias
     ### END SOLUTION
 
 
@@ -84,7 +85,8 @@ def relu_layer_through(xs, ys):
     ### BEGIN SOLUTION
     # Each unit wakes up at one point and corrects the slope from there on.
     slopes = np.diff(ys) / np.diff(xs)
-    return np.ones(len(slopes)), -xs[:-1], np.diff(slopes, prepend=0.0), ys[0]
+    changes_of_slope = np.diff(slopes, prepend=0.0)
+    return np.ones(len(slopes)), -xs[:-1], changes_of_slope, ys[0]
     ### END SOLUTION
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.checks.leniency import second_reading
+from grader.checks.leniency import second_reading, with_defaults
 from grader.checks.mismatch import BadReply, Mismatch
 from grader.course import Course, Exercise
 from grader.course.exercises import FormulaExercise
@@ -45,6 +45,8 @@ class Answer:
         # By mistake, the first sign of it that was met. These cost the share for inputs.
         self.fragilities: dict[str, BadReply] = {}
         self.output = ""
+        # Until it is seen that passing the stub's defaults does not help.
+        self.may_have_other_defaults = True
         self._session, self._lenders = session, lenders
         self._remembered: dict[tuple[Any, ...], Reply] = {}
 
@@ -73,7 +75,13 @@ class Answer:
     ) -> list[Array]:
         """`values` for several calls, in one exchange."""
         calls, results = [Call(args) for args in arguments], []
-        for call, reply in zip(calls, self.replies(calls), strict=True):
+        # Another default costs its share once, so it must not spoil these values too.
+        spelled_out = [call for each in calls if (call := with_defaults(self.exercise, each))]
+        replies = self.replies([*calls, *spelled_out])
+        if len(spelled_out) == len(calls):
+            pairs = zip(replies, replies[len(calls) :], strict=False)
+            replies = [plain if second.error else second for plain, second in pairs]
+        for call, reply in zip(calls, replies, strict=False):
             one_number = (
                 isinstance(self.exercise, FormulaExercise) and self.exercise.gives_one_number
             )
@@ -91,7 +99,7 @@ class Answer:
         """Require the right results. Unless `strict`, right mathematics in fragile code passes."""
         if not batch.probes:
             return
-        replies = self.replies([each.call for each in batch.probes], batch.calls)
+        replies = self.replies_to(batch)
         given = [
             each.numbers(reply.value) for each, reply in zip(batch.probes, replies, strict=True)
         ]
@@ -100,15 +108,19 @@ class Answer:
             if ((batch.low <= numbers) & (numbers <= batch.high)).all():
                 return
         for each, reply in zip(batch.probes, replies, strict=True):
-            self._judge(each.widened(self.leeway), reply, strict)
+            if failure := self._judged(each.widened(self.leeway), reply, strict):
+                raise Mismatch(replace(failure, among=(batch, replies)))
 
-    def read(self, each: Probe, reply: Reply) -> tuple[Array | None, str]:
-        """The answer's numbers in the probe's shape, and the fragility got round to have them."""
+    def read(self, each: Probe, reply: Reply, as_called: bool = False) -> tuple[Array | None, str]:
+        """The answer's numbers in the probe's shape, and the fragility got round to have them.
+
+        With `as_called`, numbers that have that shape already are taken as they are.
+        """
         numbers, exercise = each.numbers(reply.value), self.exercise
         keeps_shape = isinstance(exercise, FormulaExercise) and not exercise.gives_one_number
         if numbers is not None and numbers.size == 1 and not each.expected.ndim and not keeps_shape:
             numbers = numbers.reshape(())
-        if each.holds(numbers):
+        if each.fits(numbers) if as_called else each.holds(numbers):
             return numbers, ""
         second = second_reading(self, each, reply, numbers)
         return second or (numbers if each.fits(numbers) else None, "")
@@ -121,6 +133,9 @@ class Answer:
                 self._note_fragility(self._bad(call, reply), "mutates-input")
         return replies
 
+    def replies_to(self, batch: Batch) -> list[Reply]:
+        return self.replies([each.call for each in batch.probes], batch.calls)
+
     def _value(self, call: Call, reply: Reply) -> Any:
         if reply.error:
             raise Mismatch(self._bad(call, reply))
@@ -130,22 +145,22 @@ class Answer:
         numbers = each.numbers(reply.value) if each else None
         return BadReply(name=self.exercise.id, call=call, reply=reply, probe=each, numbers=numbers)
 
-    def _judge(self, each: Probe, reply: Reply, strict: bool) -> None:
+    def _judged(self, each: Probe, reply: Reply, strict: bool) -> BadReply | None:
         numbers, fragility = self.read(each, reply)
         is_right = each.holds(numbers)
         if is_right and not fragility:
-            return
+            return None
         failure = self._bad(each.call, reply, each)
         if is_right and not strict:
             self._note_fragility(failure, fragility)
-            return
+            return None
         if fragility and not strict:
             # The wrong numbers matter more than the way in which they had to be got.
             preface = _DETOURS.get(fragility, "") if reply.error else ""
             failure = replace(
                 failure, reply=Reply(numbers, None, False), numbers=numbers, preface=preface
             )
-        raise Mismatch(failure)
+        return failure
 
     def _note_fragility(self, sign: BadReply, mistake: str) -> None:
         if mistake not in self.fragilities:

@@ -4,16 +4,23 @@ import numpy as np
 
 from grader.probes import Array
 
+Verdict = tuple[str, str]
+
 NO_RETURN = ("no-return", "Your function returns nothing. End it with `return` and the result.")
 OVERFLOW = (
     "overflow",
     "An intermediate value is too large or too small for a float, and turns into inf or nan."
     " Rearrange the formula so that this cannot happen, or so that it does no harm.",
 )
+HARD_CODED = (
+    "hard-coded",
+    "Your result is fixed, or comes from a short list of cases. Compute it from the input, so that"
+    " it holds for every input.",
+)
 
 
-def by_a_factor(given: Array, expected: Array, examples: int = 0) -> tuple[str, str] | None:
-    """The mistake and the advice, if the values are the right ones times a constant."""
+def by_a_factor(given: Array, expected: Array, what: str = "values") -> Verdict | None:
+    """If the values are the right ones times a constant."""
     given, expected = np.ravel(given), np.ravel(expected)
     if not expected.any():
         return None
@@ -22,15 +29,11 @@ def by_a_factor(given: Array, expected: Array, examples: int = 0) -> tuple[str, 
     if not fits or abs(factor) < 1e-6 or abs(factor - 1) < 0.01:
         return None
     if abs(factor + 1) < 1e-3:
-        return "sign", "The size is right and the sign is wrong. Find the stray minus."
-    if examples > 1 and abs(factor - examples) < 1e-3:
-        return "missing-mean", "You add up over the examples, where the loss takes their mean."
-    if examples > 1 and abs(factor * examples - 1) < 1e-3:
-        return "extra-mean", "You divide by the number of examples once too often."
+        return "sign", f"Your {what} have the right size and the wrong sign. Check each minus."
     if len(set(expected[expected != 0].tolist())) < 2 and factor not in (2, 0.5):
         return None  # One number is a multiple of anything.
     return (
         "constant-factor",
-        f"Your values are {factor:.4g} times the right ones. Look for a constant that is missing,"
+        f"Your {what} are {factor:.4g} times the right ones. Look for a constant that is missing,"
         " or one too many.",
     )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from grader.course import Exercise
 from grader.course.exercises import CodeExercise, Formula, FormulaExercise
 from grader.probes import Array, Probe, as_numbers
 from grader.sandbox.program import Call
@@ -21,6 +22,37 @@ _FINAL = ("NotImplementedError", "MissingFunction", "NameError", "RecursionError
 
 
 def second_reading(answer: "Answer", probe: Probe, reply: Reply, numbers: Array | None) -> Reading:
+    reading = _in_another_shape(answer, probe, reply, numbers)
+    given = reading[0] if reading else numbers
+    if probe.fits(given) and not probe.holds(given):
+        return _with_the_stubs_defaults(answer, probe) or reading
+    return reading
+
+
+def with_defaults(exercise: Exercise, call: Call) -> Call | None:
+    """The same call, if it leaves parameters out, with the stub's defaults passed for them."""
+    if not isinstance(exercise, FormulaExercise) or call.kwargs:
+        return None
+    formula = exercise.formula
+    is_plain = formula.parameters and len(call.args) == len(formula.inputs)
+    return call._replace(args=(*call.args, *formula.defaults)) if is_plain else None
+
+
+def _with_the_stubs_defaults(answer: "Answer", probe: Probe) -> Reading:
+    call = with_defaults(answer.exercise, probe.call)
+    if not call or not answer.may_have_other_defaults:
+        return None
+    numbers = answer.read(probe._replace(call=call), answer.replies([call])[0])[0]
+    if numbers is not None and probe.holds(numbers):
+        return numbers, "wrong-default"
+    if "wrong-default" not in answer.fragilities and not probe.feature:
+        answer.may_have_other_defaults = False
+    return None
+
+
+def _in_another_shape(
+    answer: "Answer", probe: Probe, reply: Reply, numbers: Array | None
+) -> Reading:
     exercise, shape = answer.exercise, probe.expected.shape
     if numbers is not None and numbers.shape == shape:
         return _untruncated(answer, probe, numbers)

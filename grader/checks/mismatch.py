@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.probes import Array, Probe
+from grader.probes import Array, Batch, Probe
 from grader.sandbox.program import Call
 from grader.sandbox.session import Raised, Reply
 from grader.sandbox.wire import Other, Whole
@@ -43,6 +43,11 @@ class BadReply(Failure):
     # The numbers that were compared, and how they were had if not by the call as it is shown.
     numbers: Array | None = None
     preface: str = ""
+    # The batch that the call came in, and all replies to it. Diagnosis need not ask again.
+    among: tuple[Batch, list[Reply]] | None = None
+
+    def replies_to(self, batch: Batch) -> list[Reply] | None:
+        return self.among[1] if self.among and self.among[0] is batch else None
 
     @property
     def error(self) -> Raised | None:
@@ -84,7 +89,13 @@ class BadReply(Failure):
         shown = ", ".join(f"{name} = {show(item)}" for name, item in items.items())
         if self.numbers is None:
             return f"{shown}, whose shapes do not fit together"
-        return f"{shown}. That makes {form.meaning} {_difference(self.numbers, probe)}"
+        if not probe.fits(self.numbers) or len(form.at) != self.numbers.size:
+            return f"{shown}. Then {form.meaning} is {_difference(self.numbers, probe)}"
+        at = int(probe.accepts(self.numbers).argmin())
+        ours, theirs = (np.ravel(each)[at] for each in (self.numbers, probe.expected))
+        if np.isin([self.numbers, probe.expected], (0, 1)).all():
+            ours, theirs = np.int64(ours), np.int64(theirs)
+        return f"{shown}. At {form.at[at]}, {form.meaning} is then {contrast(ours, theirs)}"
 
 
 class Mismatch(AssertionError):
@@ -110,6 +121,8 @@ def _difference(given: Any, probe: Probe) -> str:
 
 def contrast(given: Any, expected: Any) -> str:
     """Both values, with more digits if the usual number would hide the difference."""
+    if isinstance(given, Whole) and np.array_equal(expected, np.trunc(expected)):
+        expected = np.asarray(expected).view(Whole)
     digits = 6 if show(given) != show(expected) else 10
     return f"{show(given, digits)}; expected {show(expected, digits)}"
 
@@ -147,4 +160,6 @@ def _as_code(value: Any) -> str:
 
 
 def show_error(kind: str, text: str) -> str:
-    return printable(f"{kind}: {text}" if text else kind, 200).rstrip(". ") + "."
+    """The first line says what happened. Further ones are a library's long advice."""
+    line = text.strip().partition("\n")[0]
+    return printable(f"{kind}: {line}" if line else kind, 200).rstrip(".: ") + "."

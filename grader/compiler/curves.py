@@ -27,8 +27,9 @@ def compile(course: Course, name: str) -> list[Plotted]:
     if formula.has_rows or exercise.gives_one_number or formula.domain not in _AXES:
         return []
     points = np.linspace(*_AXES[formula.domain]).round(2)
-    for batch in table(course, "practice", name).evidence:
-        setting = batch.probes[0].call.args[len(formula.inputs) :]
+    evidence = table(course, "practice", name).evidence
+    settings = (p.call.args[len(formula.inputs) :] for batch in evidence for p in batch.probes)
+    for setting in dict.fromkeys(settings):
         others = [0.5 if domain == "probability" else 1.0 for _, domain in formula.inputs]
         inputs: list[Any] = [np.full(len(points), other) for other in others]
         shown = [f"{other:g}" for other in others]

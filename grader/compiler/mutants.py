@@ -1,29 +1,57 @@
 """The values of an exercise's likely wrong answers at its practice inputs, with their messages."""
 
+import sys
 from typing import Any
 
 import numpy as np
 
 from grader.course import Course
-from grader.course.exercises import FormulaExercise
+from grader.course.exercises import CodeExercise, FormulaExercise
 from grader.course.tables import table
+from grader.formulas import code_mutants, symbolic
 from grader.formulas.mutants import mutants, try_evaluate
 from grader.formulas.values import reference
-from grader.probes.tables import Mutants, Shapes, shapes_of
+from grader.probes.tables import Diagnoses, Mutants, Shapes, fingerprint, parts_of, shapes_of
 
 # Enough to tell them apart, and few enough to keep a release small.
 _MOST_COLUMNS = 64
+_MOST_ROWS = 160
 
 
 def released(course: Course) -> list[str]:
-    return [each.id for each in course.exercises if isinstance(each, FormulaExercise)]
+    kinds = (CodeExercise, FormulaExercise)
+    return [each.id for each in course.exercises if isinstance(each, kinds)]
 
 
-def compile(course: Course, name: str) -> dict[Shapes, Mutants]:
+def compile(course: Course, name: str) -> Diagnoses:
     exercise = course.catalogue[name]
+    if isinstance(exercise, CodeExercise):
+        needed = code_mutants.used_arguments(exercise)
+        return Diagnoses(_of_code(course, exercise), tuple(sorted(needed)))
     assert isinstance(exercise, FormulaExercise)
-    right, z = reference(course, name), exercise.formula.variable
-    evidence = table(course, "practice", name).evidence
+    needed = {each.name for each in symbolic.answer(course, exercise).free_symbols}
+    return Diagnoses(_of_formula(course, exercise), tuple(sorted(needed)))
+
+
+def _of_code(course: Course, exercise: CodeExercise) -> dict[Shapes | int, Mutants]:
+    evidence = table(course, "practice", exercise.id).evidence
+    probes = [each for batch in evidence for each in batch.probes]
+    by_part: dict[int, dict[str, tuple[tuple[str, str], Any]]] = {}
+    for mutant, values in code_mutants.outcomes(course, exercise, probes):
+        for part, results in enumerate(zip(*map(parts_of, probes, values), strict=True)):
+            with np.errstate(all="ignore"):
+                row = np.array([fingerprint(*result) for result in results])
+            numbers = np.concatenate([[], *(n for n, _ in results if n is not None)], axis=None)
+            # Any number of slips end in one value for every input.
+            if np.nan_to_num(row).any() and len(np.unique(numbers)) > 1:
+                member = ((mutant.mistake, sys.intern(mutant.message)), row)
+                by_part.setdefault(part, {}).setdefault(" ".join(f"{n:.4g}" for n in row), member)
+    return {part: group([*found.values()][:_MOST_ROWS]) for part, found in by_part.items()}
+
+
+def _of_formula(course: Course, exercise: FormulaExercise) -> dict[Shapes | int, Mutants]:
+    right, z = reference(course, exercise.id), exercise.formula.variable
+    evidence = table(course, "practice", exercise.id).evidence
     cases = [right.named(each.call.args) for batch in evidence for each in batch.probes]
     by_shapes: dict[Shapes, list[tuple[tuple[str, str], Any]]] = {}
     for mutant in mutants(course, exercise):

@@ -1,5 +1,7 @@
 """A function's definition as people read it. Derivatives are for students to work out."""
 
+import re
+
 from grader.course import Course
 from grader.course.exercises import FormulaExercise
 from grader.formulas.printers import definition
@@ -11,4 +13,9 @@ def released(course: Course) -> list[str]:
 
 
 def compile(course: Course, name: str) -> dict[str, str]:
-    return dict(zip(("mathml", "latex"), definition(course, course.formulas[name]), strict=True))
+    formula = course.formulas[name]
+    found = dict(zip(("mathml", "latex"), definition(course, formula), strict=True))
+    if formula.has_mean:
+        one = formula._replace(expression=re.sub(r"\bMean\b", "", formula.expression))
+        found["one_example"] = definition(course, one)[0]
+    return found

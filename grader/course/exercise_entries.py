@@ -163,7 +163,7 @@ def of_code(name: str, entry: Entry, layer: int, sections: dict[str, Section]) -
         calls={key: calls.texts(key) for key in _CATEGORIES if calls.texts(key)},
         returns=tuple(entry.name("returns", each) for each in entry.texts("returns")),
         effect=Effect(
-            *(effect.text(key, REQUIRED) for key in ("value", "meaning")), effect.text("at")
+            effect.text("value", REQUIRED), effect.text("meaning", REQUIRED), effect.text("at")
         )
         if effect.values
         else None,

@@ -13,6 +13,7 @@ from grader.course.tables import table
 from grader.feedback import diagnosis
 from grader.feedback.counterexample import smallest
 from grader.feedback.curves import curve
+from grader.feedback.student_code import Code
 from grader.results import ExerciseResult
 from grader.sandbox.session import Stopped
 from grader.text import listing, printable
@@ -23,14 +24,15 @@ def explained(result: ExerciseResult, trial: Trial, answer: Answer) -> ExerciseR
     exercise, found = trial.exercise, [finding.failure for finding in trial.findings]
     # Wrong numbers come first; for right ones, a fragility is the cause of what fails after it.
     first, *others = found if trial.is_wrong else [*trial.fragilities, *found]
-    paragraphs, plotted = [], None
+    paragraphs, plotted, code = [], None, Code(result.answer, exercise)
     mistakes: list[str] = []
     if trial.borrowed:
         paragraphs.append(f"With a right {listing(sorted(trial.borrowed))} in place of yours:")
-    if isinstance(first, BadReply) and trial.is_wrong and not trial.was_stopped:
+    if isinstance(first, BadReply) and trial.is_wrong and not (trial.was_stopped or first.error):
         with suppress(Stopped):
-            plotted = curve(trial, answer)
-    for number, failure in enumerate(_diagnosed(trial, answer, each) for each in (first, *others)):
+            plotted = curve(answer)
+    for number, each in enumerate((first, *others)):
+        failure = _diagnosed(trial, answer, code, each)
         error = failure.error if isinstance(failure, BadReply) else None
         if not number and error and error.place:
             result = replace(result, location=printable(error.place))
@@ -56,15 +58,15 @@ def explained(result: ExerciseResult, trial: Trial, answer: Answer) -> ExerciseR
     )
 
 
-def _diagnosed(trial: Trial, answer: Answer, failure: Failure) -> Failure:
+def _diagnosed(trial: Trial, answer: Answer, code: Code, failure: Failure) -> Failure:
     if failure.was_stopped:
         advice = "Look for a loop that never ends." if failure.mistake == "timeout" else ""
         return Failure(f"A call of {trial.exercise.id} {failure}.", failure.mistake, advice)
     if not isinstance(failure, BadReply):
-        return failure
+        return diagnosis.of_a_keyed_answer(code, failure) if trial.exercise.is_keyed else failure
     # These make further calls. If one of them hangs, the failure is told as it is.
     with suppress(Stopped):
-        failure = diagnosis.diagnosed(trial, answer, failure)
+        failure = diagnosis.diagnosed(trial, answer, code, failure)
         return failure if trial.was_stopped else smallest(answer, failure)
     return failure
 
@@ -82,8 +84,12 @@ def _formula(answer: Answer) -> tuple[str, str] | None:
     exercise = answer.exercise
     if not isinstance(exercise, FormulaExercise):
         return None
-    caption = "The function to differentiate" if exercise.is_derivative else "The formula"
-    return caption, table(answer.course, "typeset", exercise.formula.name)["mathml"]
+    typeset = table(answer.course, "typeset", exercise.formula.name)
+    if not exercise.is_derivative:
+        return "The formula", typeset["mathml"]
+    if "one_example" in typeset:
+        return "The function to differentiate: one example's loss", typeset["one_example"]
+    return "The function to differentiate", typeset["mathml"]
 
 
 def blocked(

@@ -5,26 +5,20 @@ from typing import Any
 
 import numpy as np
 
+from grader.checks.causes import HARD_CODED, Verdict
 from grader.course.exercises import Formula
 from grader.probes import Array, Probe
-from grader.text import listing
 
-Verdict = tuple[str, str] | None
 _APPROXIMATE = (
     "rounded",
     "Your values are very close, but not exact. Look for a rounded constant, such as 2.718 for e,"
     " or an approximation where the formula itself would do.",
 )
-_HARD_CODED = (
-    "hard-coded",
-    "Your result is fixed, or comes from a short list of cases. Compute it from the input, so that"
-    " it holds for every input.",
-)
 
 
 def fit(
     formula: Formula, has_kinks: bool, probes: Sequence[Probe], given: Array, expected: Array
-) -> Verdict:
+) -> Verdict | None:
     if not np.isfinite(given).all():
         return None
     is_right = np.concatenate(
@@ -33,10 +27,14 @@ def fit(
     )
     is_elementwise = formula.is_entrywise and len(formula.inputs) == 1 and not is_right.all()
     return (
-        _default_or_parameter(formula, probes, given, is_right)
+        _ignored_parameter(formula, probes, given, is_right)
         or _hard_coded(given, expected, is_right)
-        or (_one_region(has_kinks, probes, given, expected, is_right) if is_elementwise else None)
-        or _offset(given, expected)
+        or (
+            _one_region(formula.variable, has_kinks, probes, given, expected, is_right)
+            if is_elementwise
+            else None
+        )
+        or offset(given, expected)
         or (_APPROXIMATE if np.allclose(given, expected, rtol=1e-3, atol=1e-5) else None)
     )
 
@@ -50,7 +48,7 @@ def _close(given: Any, expected: Any) -> bool:
     return bool(np.all(np.abs(given - expected) <= 1e-5 * np.abs(expected) + 1e-8))
 
 
-def rounded(given: Array, expected: Array) -> Verdict:
+def rounded(given: Array, expected: Array) -> Verdict | None:
     for decimals in range(9):
         is_round = np.abs(given - given.round(decimals)).max() < 1e-12
         # The margin lets a guard and a rounding tie through together.
@@ -63,16 +61,13 @@ def rounded(given: Array, expected: Array) -> Verdict:
     return None
 
 
-def _default_or_parameter(
+def _ignored_parameter(
     formula: Formula, probes: Sequence[Probe], given: Array, is_right: Any
-) -> Verdict:
+) -> Verdict | None:
     count = len(formula.inputs)
     by_default = np.concatenate([np.full(p.expected.size, not p.call.args[count:]) for p in probes])
     if by_default.all():
         return None
-    if is_right[~by_default].all():
-        defaults = (f"for {each.name} must be {each.default}" for each in formula.parameters)
-        return "wrong-default", f"The default {listing(defaults)}."
     # Results for the same inputs under different parameters.
     alike: dict[bytes, list[Array]] = {}
     for part, each in zip(_split(given, probes), probes, strict=True):
@@ -85,18 +80,23 @@ def _default_or_parameter(
     return None
 
 
-def _hard_coded(given: Array, expected: Array, is_right: Any) -> Verdict:
+def _hard_coded(given: Array, expected: Array, is_right: Any) -> Verdict | None:
     """One value nearly everywhere, where the right ones vary."""
     _, counts = np.unique(given, return_counts=True)
     varies = len(np.unique(expected.round(6))) > len(expected) / 5
     is_sparse = counts.max() > 0.8 * len(given) and is_right.mean() < 0.6
-    return _HARD_CODED if varies and is_sparse else None
+    return HARD_CODED if varies and is_sparse else None
 
 
 def _one_region(
-    has_kinks: bool, probes: Sequence[Probe], given: Array, expected: Array, is_right: Any
-) -> Verdict:
-    """Right for some z and not for others."""
+    name: str,
+    has_kinks: bool,
+    probes: Sequence[Probe],
+    given: Array,
+    expected: Array,
+    is_right: Any,
+) -> Verdict | None:
+    """Right for some inputs and not for others."""
     z = np.concatenate([each.call.args[0] for each in probes])
     wrong_z = z[~is_right]
     plain = np.arange(len(z)) < sum(p.expected.size for p in probes if len(p.call.args) == 1)
@@ -106,7 +106,7 @@ def _one_region(
         first = wrong_z[np.abs(wrong_z).argmin()]
         is_a_third_case = has_kinks and abs(first) <= 3
         return "wrong-branch" if is_a_third_case else "coarse-guard", (
-            f"Your values are right near 0, but stop changing by z = {first:g}. A clip or cut-off"
+            f"Your values are right near 0, but stop changing by {name} = {first:g}. A clip or cut-off"
             " is set too tight."
         )
     if not has_kinks or np.allclose(given, expected, rtol=1e-3, atol=1e-5):
@@ -115,7 +115,7 @@ def _one_region(
         low, high = wrong_z.min(), wrong_z.max()
         if low > 0 or high < 0:
             return "wrong-branch", (
-                f"Your values are wrong only for z from about {low:g} to {high:g}, so the cut"
+                f"Your values are wrong only for {name} from about {low:g} to {high:g}, so the cut"
                 " between the cases is in the wrong place."
             )
     for side, where in ((z < 0, "negative"), (z > 0, "positive")):
@@ -127,13 +127,17 @@ def _one_region(
                 and abs(abs(factors[0]) - 1) > 0.01
                 and factors[0]
             ):
-                advice = f"For {where} z, your values are {factors[0]:.4g} times the right ones."
-                return "constant-factor", advice
-            return "", f"Only the case for {where} z is wrong. Work that one out again."
+                return "constant-factor", (
+                    f"For {where} {name}, your values are {factors[0]:.4g} times the right ones."
+                )
+            return (
+                "wrong-branch",
+                f"Only the case for {where} {name} is wrong. Work that one out again.",
+            )
     return None
 
 
-def _offset(given: Array, expected: Array) -> Verdict:
+def offset(given: Array, expected: Array) -> Verdict | None:
     shift = given - expected
     if _close(shift, shift[0]) and abs(shift[0]) > 1e-3 and len(np.unique(expected)) > 2:
         return "missing-term", (

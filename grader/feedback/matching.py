@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from grader.checks.answer import Answer
-from grader.checks.causes import by_a_factor
+from grader.checks.causes import Verdict, by_a_factor
+from grader.checks.mismatch import BadReply
 from grader.course.exercises import Formula
 from grader.course.tables import table
 from grader.feedback import fitting
@@ -16,22 +17,27 @@ from grader.probes.tables import Mutants, shapes_of
 _NOT_TO_SCALE = ("constant-factor", "coarse-guard", "other-function")
 
 
-def best_match(answer: Answer, formula: Formula) -> tuple[str, str] | None:
+def best_match(
+    answer: Answer, formula: Formula, failure: BadReply, habit: Verdict | None
+) -> Verdict | None:
+    """A habit that shows in the code says less than an exact match, and more than a fitted one."""
     practice = answer.practice
-    probes, results = zip(*_observe(answer), strict=True)
+    probes, results = zip(*_observe(answer, failure), strict=True)
     shapes = shapes_of(results)
-    if all(shape is None for shape in shapes):
-        return None
+    if not any(result is not None and result.size for result in results):
+        return habit
     given = np.concatenate([result for result in results if result is not None], axis=None)
-    group = table(answer.course, "mutants", answer.exercise.id).get(shapes)
+    group = table(answer.course, "mutants", answer.exercise.id).mutants.get(shapes)
     # A student's own guard moves a logarithm by up to 0.1%, in a wrong answer too.
     slack = 3e-3 if practice.is_guarded else 2e-6
     expected = np.concatenate([each.expected for each in probes], axis=None)
-    has_right_shapes = shapes == shapes_of([each.expected for each in probes])
+    has_right_shapes = shapes == shapes_of(each.expected for each in probes)
     if has_right_shapes and (rounded := fitting.rounded(given, expected)):
         return rounded
     if group and (match := _first_match(group, given, slack, scaled=False)):
         return match
+    if habit:
+        return habit
     if has_right_shapes:
         fitted = fitting.fit(formula, practice.has_kinks, probes, given, expected) or by_a_factor(
             given, expected
@@ -54,19 +60,20 @@ def _is_right_when_swapped(answer: Answer, each: Probe) -> bool:
     return each.holds(answer.read(swapped, answer.replies([swapped.call])[0])[0])
 
 
-def _observe(answer: Answer) -> Iterator[tuple[Probe, Array | None]]:
+def _observe(answer: Answer, failure: BadReply) -> Iterator[tuple[Probe, Array | None]]:
     for batch in answer.practice.evidence:
-        replies = answer.replies([each.call for each in batch.probes], batch.calls)
+        replies = failure.replies_to(batch) or answer.replies_to(batch)
         for each, reply in zip(batch.probes, replies, strict=True):
-            as_given, (as_read, fragility) = each.numbers(reply.value), answer.read(each, reply)
+            as_given, (as_read, fragility) = (
+                each.numbers(reply.value),
+                answer.read(each, reply, True),
+            )
             # A mutant that fails on some shapes is matched by an answer that fails on the same.
             is_detour = fragility == "fixed-rank" and reply.error and each.expected.ndim == 2
             yield each, as_given if as_read is None or is_detour else np.asarray(as_read)
 
 
-def _first_match(
-    group: Mutants, given: Array, slack: float, scaled: bool
-) -> tuple[str, str] | None:
+def _first_match(group: Mutants, given: Array, slack: float, scaled: bool) -> Verdict | None:
     rows, unsure, given = group.rows.astype(float), np.isnan(group.rows), given[group.columns]
     if scaled:
         products = np.where(unsure, 0, rows * given)

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import sympy
 from sympy import Add, Function, Mul, Piecewise
+from sympy.core.function import AppliedUndef
 
 from grader.formulas.symbolic import Expression, Mean, RowMax, Total
 
@@ -16,6 +18,11 @@ n, k = sympy.symbols("_n _k", positive=True)
 
 _BRACKETS = "check the brackets, and what each operation applies to."
 _AXIS = "Sum along the last axis, and keep that axis so that the result lines up with its row."
+_SWAPPED = "the two cases are swapped. Check which side of the cut gets which."
+_TERM = "it differs from the right formula by a term. Compare them term by term."
+_FACTOR = "it differs from the right formula by a factor. Compare them factor by factor."
+# An edit may make nonsense, such as a comparison with a complex number.
+NONSENSE = (ArithmeticError, NotImplementedError, RecursionError, TypeError, ValueError)
 
 
 class Edit(NamedTuple):
@@ -28,16 +35,20 @@ class Edit(NamedTuple):
 def of_each_node(form: Expression, z: Expression) -> Iterator[Edit]:
     """Each edit at one place; and at all of them, for a part that is computed once and reused."""
     yield from _anywhere(form, z)
+    # To change one side of a test is to move a cut, and that has edits of its own.
+    sides = {side for test in form.atoms(sympy.Rel) for side in test.args}
     for node, count in Counter(sympy.preorder_traversal(form)).items():
-        if count > 1 and isinstance(node, sympy.Expr) and not node.is_Atom:
+        if count > 1 and isinstance(node, sympy.Expr) and not node.is_Atom and node not in sides:
             for edit in _here(node, z):
-                yield edit._replace(expression=form.xreplace({node: edit.expression}))
+                with suppress(*NONSENSE):
+                    yield edit._replace(expression=form.xreplace({node: edit.expression}))
 
 
 def _here(node: Expression, z: Expression) -> Iterator[Edit]:
-    for local in (_signs, _sums, _products, _powers, _functions, _reductions):
-        yield from local(node)
-    yield from _branches(node, z)
+    kinds = (_signs, _sums, _products, _powers, _functions, _reductions)
+    for edits in (*(kind(node) for kind in kinds), _tests(node, z), _branches(node, z)):
+        with suppress(*NONSENSE):
+            yield from edits
 
 
 def _anywhere(node: Expression, z: Expression) -> Iterator[Edit]:
@@ -47,7 +58,8 @@ def _anywhere(node: Expression, z: Expression) -> Iterator[Edit]:
         for edit in _anywhere(child.expr if is_piecewise else child, z):
             changed = (edit.expression, child.cond) if is_piecewise else edit.expression
             arguments = (*node.args[:index], changed, *node.args[index + 1 :])
-            yield edit._replace(expression=node.func(*arguments))
+            with suppress(*NONSENSE):
+                yield edit._replace(expression=node.func(*arguments))
 
 
 def _signs(node: Expression) -> Iterator[Edit]:
@@ -62,7 +74,7 @@ def _sums(node: Expression) -> Iterator[Edit]:
         return
     for term in node.args:
         rest = node - term
-        yield Edit("missing-term", rest, "a term is missing. Compare the formulas term by term.")
+        yield Edit("missing-term", rest, _TERM)
         yield Edit("sign", rest - term, "one term has the wrong sign. Check each plus and minus.")
         factor, power = term.as_coeff_Mul()
         if isinstance(power, Function) and len(power.args) == 1 and power.func not in _REDUCTIONS:
@@ -78,11 +90,13 @@ def _products(node: Expression) -> Iterator[Edit]:
         return
     for factor in node.args:
         rest = Mul(*(other for other in node.args if other is not factor))
-        if not factor.is_Number:
-            advice = "a factor is missing. Compare the formulas factor by factor."
-            yield Edit("missing-term", rest, advice)
+        if not factor.is_number:
+            yield Edit("missing-term", rest, _FACTOR)
         elif abs(factor) != 1:
-            yield Edit("constant-factor", sympy.sign(factor) * rest, "a constant factor is lost.")
+            yield Edit("constant-factor", sympy.sign(factor) * rest, "a constant factor is off.")
+        if isinstance(factor, AppliedUndef) and factor.func not in _REDUCTIONS and rest.is_Add:
+            advice = "with no * before the bracket, Python calls the function on it."
+            yield Edit("missing-operator", factor.func(rest), advice)
         base, exponent = factor.as_base_exp()
         divides = factor.is_Pow and exponent.is_negative
         if divides:
@@ -96,7 +110,7 @@ def _products(node: Expression) -> Iterator[Edit]:
 
 
 def _powers(node: Expression) -> Iterator[Edit]:
-    if not node.is_Pow:
+    if not node.is_Pow or node.is_number:
         return
     base, exponent = node.args
     if abs(exponent) != 1:
@@ -127,7 +141,8 @@ def _functions(node: Expression) -> Iterator[Edit]:
     if node.func in _REDUCTIONS:
         return
     yield Edit("missing-term", inner, f"the {node.func.__name__.lower()} is left out.")
-    for factor in (2, sympy.Rational(1, 2)):
+    constant = inner.as_independent(*inner.free_symbols, as_Add=False)[0]
+    for factor in (2, sympy.Rational(1, 2), *([1 / abs(constant)] if constant else [])):
         yield Edit("constant-factor", node.func(factor * inner), "check the constants inside.")
     for term in Add.make_args(inner) if inner.is_Add else ():
         if term.free_symbols:
@@ -171,8 +186,6 @@ def _branches(node: Expression, z: Expression) -> Iterator[Edit]:
             yield Edit("wrong-branch", fewer, "one of the cases is left out.")
         return
     (first, test), (second, _) = node.args[0], node.args[-1]
-    advice = "the two cases are swapped. Check which side of the cut gets which."
-    yield Edit("wrong-branch", Piecewise((second, test), (first, True)), advice)
     for only in (first, second):
         yield Edit("wrong-branch", only, "one case is used on both sides of the cut.")
     for pick in (sympy.Max, sympy.Min):
@@ -182,7 +195,18 @@ def _branches(node: Expression, z: Expression) -> Iterator[Edit]:
         advice = "one of the two cases is right. Work out the other again."
         yield Edit("wrong-branch", Piecewise((constant, test), (second, True)), advice)
         yield Edit("wrong-branch", Piecewise((first, test), (constant, True)), advice)
-    if isinstance(test, sympy.Rel):
+
+
+def _tests(node: Expression, z: Expression) -> Iterator[Edit]:
+    if not isinstance(node, Piecewise):
+        return
+    cases = sympy.piecewise_fold(node).args
+    values = list(dict.fromkeys(value for value, _ in cases))
+    if len(values) == 2:
+        swapped = ((values[value == values[0]], test) for value, test in cases)
+        yield Edit("wrong-branch", Piecewise(*swapped), _SWAPPED)
+    (first, test), (second, _) = node.args[0], node.args[-1]
+    if len(node.args) == 2 and isinstance(test, sympy.Rel):
         cut = test.rhs if test.lhs.has(z) else test.lhs
         others = sorted(node.free_symbols - {z}, key=str)
         for moved in (-cut, *others, *(-other for other in others)):

@@ -31,6 +31,7 @@ _PRECEDENCE = (
     "missing-term",
     "wrong-branch",
     "precedence",
+    "missing-operator",
     "coarse-guard",
 )
 _LONGEST_SHOWN = 70
@@ -53,10 +54,11 @@ def mutants(course: Course, exercise: FormulaExercise) -> list[Mutant]:
         if edit.expression in tried:
             continue
         tried.add(edit.expression)
-        source = symbolic.source(forms.written_out(course, edit.expression, exercise.formula))
-        if (behaviour := _behaviour(source, samples)) not in seen:
-            seen.add(behaviour)
-            found.append(Mutant(edit.mistake, source, _message(edit)))
+        with contextlib.suppress(*edits.NONSENSE):
+            source = symbolic.source(forms.written_out(course, edit.expression, exercise.formula))
+            if (behaviour := _behaviour(source, samples)) not in seen:
+                seen.add(behaviour)
+                found.append(Mutant(edit.mistake, source, _message(edit)))
     return found
 
 
@@ -88,8 +90,7 @@ def _likeliest_first(course: Course, exercise: FormulaExercise) -> Iterator[Edit
 
 
 def _while_sympy_can(source: Iterator[Edit]) -> Iterator[Edit]:
-    """An edit may make nonsense, such as a comparison with a complex number."""
-    with contextlib.suppress(ArithmeticError, NotImplementedError, TypeError, ValueError):
+    with contextlib.suppress(*edits.NONSENSE):
         yield from source
 
 

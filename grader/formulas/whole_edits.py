@@ -59,6 +59,10 @@ def less_likely(course: Course, exercise: FormulaExercise) -> Iterator[Edit]:
     if formula.domain in ("probability", "distribution"):
         advice = f"You squeeze {z} into (0, 1), but it is a probability already."
         yield Edit("other-function", right.subs(z, 1 / (1 + sympy.exp(-z))), advice)
+        if formula.has_rows:
+            shares = sympy.exp(z) / symbolic.Total(sympy.exp(z))
+            advice = f"You treat {z} as raw scores, but its rows are probabilities already."
+            yield Edit("other-function", right.xreplace({z: shares}), advice)
         yield from _coarse_guards(right, z)
 
 
@@ -117,7 +121,7 @@ def _of_a_jacobian(formula: Formula, right: Expression) -> Iterator[Edit]:
 
 
 def _coarse_guards(right: Expression, chance: Expression) -> Iterator[Edit]:
-    advice = "Your guard is so large that it changes the result. Keep it from 1e-15 to 1e-7."
+    advice = "Your guard is so large that it changes the result. Use 1e-7 or less."
     larger, smaller = sympy.Function("Max"), sympy.Function("Min")
     guarded = {node.args[0] for node in right.atoms(sympy.log)}
     guarded |= {node.base for node in right.atoms(sympy.Pow) if node.exp == -1}
@@ -127,6 +131,12 @@ def _coarse_guards(right: Expression, chance: Expression) -> Iterator[Edit]:
         for moved in (chance + guard, above, smaller(above, 1 - guard)):
             yield Edit("coarse-guard", right.xreplace({chance: moved}), advice)
         yield Edit("coarse-guard", added, advice)
+    advice = (
+        f"Your clip turns every {chance} into one tiny number. Its last argument is the largest"
+        " value that is let through, so that belongs just under 1, as 1 - guard."
+    )
+    for digits in range(7, 16):
+        yield Edit("coarse-guard", right.xreplace({chance: smaller(chance, 10**-digits)}), advice)
 
 
 def in_other_bases(form: Expression) -> Iterator[Edit]:
@@ -185,7 +195,11 @@ def outsiders(course: Course, exercise: FormulaExercise) -> Iterator[Edit]:
     for sort in sorts:
         for title, text in course.lookalikes.get(sort, {}).items():
             with contextlib.suppress(KitError):  # It has other inputs.
-                yield _other_function(exercise, title, symbolic.as_written(course, text, formula))
+                expression = symbolic.as_written(course, text, formula)
+                yield _other_function(exercise, title, expression)
+                if formula.is_loss and exercise.is_derivative:
+                    title_of_mean = f"{title}, divided by the number of examples"
+                    yield _other_function(exercise, title_of_mean, expression / n)
 
 
 def _other_function(exercise: FormulaExercise, title: str, expression: Expression) -> Edit:

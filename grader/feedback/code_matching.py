@@ -1,0 +1,167 @@
+"""Matching a wrong answer to an exercise without a formula against its solution's mutants."""
+
+from collections.abc import Sequence
+from itertools import islice, permutations
+from typing import Any
+
+import numpy as np
+
+from grader.checks.answer import Answer
+from grader.checks.causes import HARD_CODED, Verdict, by_a_factor
+from grader.checks.mismatch import BadReply, show
+from grader.course.exercises import CodeExercise
+from grader.course.tables import table
+from grader.feedback import fitting
+from grader.probes import Array, Probe
+from grader.probes.tables import Mutants, fingerprint, parts_of
+from grader.text import listing
+
+# One part of the result, call by call.
+Results = Sequence[tuple[Array | None, Probe]]
+
+
+def best_match(answer: Answer, failure: BadReply, habit: Verdict | None) -> Verdict | None:
+    exercise, batch = answer.exercise, answer.practice.batches["values"]
+    assert isinstance(exercise, CodeExercise)
+    probes, replies = batch.probes, failure.replies_to(batch) or answer.replies_to(batch)
+    values, form = [reply.value for reply in replies], probes[0].form
+    if swapped := _in_another_order(probes, values):
+        return swapped
+    if habit and habit[0] != "ignored-parameter":
+        return habit
+    names = list(form.parts) if form and not form.effect else [""]
+    if any(
+        len(each.form.parts if each.form else "") != len(form.parts if form else "")
+        for each in probes
+    ):
+        return habit
+    parts = list(zip(*map(parts_of, probes, values), strict=True))
+    mutants = table(answer.course, "mutants", exercise.id).mutants
+    found: dict[Verdict, list[str]] = {}
+    steps, right = [], []
+    for number, (name, results) in enumerate(zip(names, parts, strict=True)):
+        row = np.array([fingerprint(*result) for result in results])
+        if not row.any():
+            right.append(name)
+            continue
+        starts = _starts(exercise, name, results)
+        steps += _step(name, results, starts, failure)
+        simple = _by_a_rule(exercise, name, results, starts)
+        is_plainest = simple and simple[0] in ("sign", "hard-coded", "unchanged")
+        verdict = simple if is_plainest else _matched(mutants.get(number), row, results) or simple
+        if verdict and (verdict != simple or is_plainest or not habit):
+            found.setdefault(verdict, []).append(name)
+    if not found:
+        return habit
+    told = [
+        _told(advice, parts, form and form.effect and form.meaning)
+        for (_, advice), parts in found.items()
+    ]
+    praise = [f"For {listing(right)}, your values are right."] if right else []
+    return next(iter(found))[0], " ".join([*praise, *steps[:1], *told])
+
+
+def _told(advice: str, parts: list[str], effect: Any) -> str:
+    """A mutant's words end a sentence."""
+    which = f" for {listing(parts)}" if all(parts) else ""
+    if advice[0].islower():
+        subject = f"The values of {effect}" if effect else f"Your values{which}"
+        return f"{subject} match this slip: {advice}."
+    return f"For {listing(parts)}: {advice[0].lower()}{advice[1:]}" if which else advice
+
+
+def _in_another_order(probes: Sequence[Probe], values: list[Any]) -> Verdict | None:
+    form = probes[0].form
+    if not form or any(len(form.items(value)) != len(form.parts) for value in values):
+        return None
+    for order in islice(permutations(range(len(form.parts))), 1, 24):
+        turned = ([form.items(value)[at] for at in order] for value in values)
+        if all(each.holds(each.numbers(v)) for each, v in zip(probes, turned, strict=True)):
+            advice = f"Each part is right. Return them in the order {', '.join(form.parts)}."
+            return "swapped-arguments", advice
+    return None
+
+
+def _matched(mutants: Mutants | None, row: Array, results: Results) -> Verdict | None:
+    if not mutants:
+        return None
+    rows, row = mutants.rows.astype(float), row[mutants.columns]
+    agrees = np.abs(rows - row) <= 2e-4 * np.abs(row) + 1e-6
+    is_possible = (agrees | np.isnan(rows) | np.isnan(row)).all(axis=1)
+    fails_alike = (np.isnan(rows) == np.isnan(row)).all(axis=1)
+    # One call that goes wrong in the same way may be chance, if results are only yes or no.
+    borne_out = (agrees & (np.abs(row) > 1e-4)).sum(axis=1)
+    least = 2 if _is_yes_or_no(results) else 1
+    for is_clear in (fails_alike & (borne_out >= least), borne_out > least):
+        if (is_clear := is_clear & is_possible).any():
+            return mutants.verdicts[int(is_clear.argmax())]
+    return None
+
+
+def _is_yes_or_no(results: Results) -> bool:
+    return all(np.isin(each.expected, (0, 1)).all() for _, each in results)
+
+
+def _starts(exercise: CodeExercise, name: str, results: Results) -> list[Array] | None:
+    """A part with an argument's name is that argument after a step."""
+    at = exercise.arguments.index(name) if name in exercise.arguments else None
+    if at is None or any(len(each.call.args) <= at for _, each in results):
+        return None
+    starts = [np.asarray(each.call.args[at], float) for _, each in results]
+    is_alike = all(
+        s.shape == each.expected.shape for s, (_, each) in zip(starts, results, strict=True)
+    )
+    return starts if is_alike else None
+
+
+def _step(name: str, results: Results, starts: list[Array] | None, failure: BadReply) -> list[str]:
+    for start, (given, each) in zip(starts or (), results, strict=False):
+        if each.call is failure.call and each.fits(given) and not each.holds(given):
+            ours, theirs = (show(np.asarray(end - start)) for end in (given, each.expected))
+            return [f"You change {name} by {ours}, where the right step is {theirs}."]
+    return []
+
+
+def _by_a_rule(
+    exercise: CodeExercise, name: str, results: Results, starts: list[Array] | None
+) -> Verdict | None:
+    """Patterns that hold over all calls, whatever the solution is."""
+    if not all(each.fits(given) and np.isfinite(given).all() for given, each in results):
+        return None
+    given = np.concatenate([np.ravel(given) for given, _ in results if given is not None])
+    expected = np.concatenate([each.expected for _, each in results], axis=None)
+    if exercise.arguments and len(np.unique(given)) == 1 < len(np.unique(expected)):
+        return HARD_CODED[0], f"Every input gets the same result, {show(given[0])}."
+    if _is_yes_or_no(results):
+        return _of_verdicts(exercise, given, expected)
+    if starts is None:
+        return (
+            by_a_factor(given, expected)
+            or fitting.rounded(given, expected)
+            or fitting.offset(given, expected)
+        )
+    start = np.concatenate(starts, axis=None)
+    if np.array_equal(given, start):
+        return "unchanged", "It comes back as it went in. It has to take a step too."
+    verdict = by_a_factor(given - start, expected - start, "steps")
+    if verdict and verdict[0] == "sign":
+        return "sign", "Your step has the right size, and goes the wrong way. Check each minus."
+    return verdict or fitting.rounded(given, expected)
+
+
+def _of_verdicts(exercise: CodeExercise, given: Array, expected: Array) -> Verdict | None:
+    """Where every right result is 0 or 1."""
+    if not np.isin(given, (0, 1)).all():
+        return "wrong-type", "Each result has to be 0 or 1, or False or True. Yours are not."
+    is_wrong = given != expected
+    if is_wrong.all():
+        return "sign", f"Every result is the opposite of the right one. {exercise.advice}".strip()
+    if len(missed := np.unique(expected[is_wrong])) == 1:
+        advice = f"Wherever it is wrong, it gives {1 - missed[0]:g} where {missed[0]:g} is due."
+        return "wrong-threshold", f"{advice} {exercise.advice}".strip()
+    if not exercise.arguments:
+        advice = (
+            f"It is wrong in {is_wrong.sum()} of the {is_wrong.size} cases, in both directions."
+        )
+        return "other-function", f"{advice} {exercise.advice}".strip()
+    return None
