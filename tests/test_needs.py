@@ -158,6 +158,26 @@ def test_a_data_file_is_found_from_wherever_python_was_started(kit, path):
     assert kit.grade(kit.folder).score == 100
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        "import helper\nhelper.K = 1\nk = helper.k",
+        "import helper\nhelper.set_up()\nhelper.show()\nk = lambda: helper.K",
+        "from helper import k, set_up, show\nset_up()\nshow()",
+        "%run helper.py\nset_up()\nshow()",
+    ],
+)
+def test_a_helpers_state_may_be_set_from_outside(kit, use):
+    helper = f"K = 5\ndef k(): return K\ndef show(): {SLOW}\ndef set_up():\n    global K\n    K = 1"
+    result = linear(kit, use, "notebook", **{"helper.py": helper})
+    assert result.status == "passed", result.message
+
+
+def test_an_answer_may_be_made_by_name(kit):
+    made = "for name, k in [('linear', 1.0)]:\n    globals()[name] = lambda z: z * k"
+    assert graded(kit, notebook(linear=made)).score == 100
+
+
 def test_the_kernels_folder_is_there_for_a_check(kit, monkeypatch):
     monkeypatch.chdir(kit.folder)
     (kit.folder / "helper.py").write_text("k = lambda: float(open('k.txt').read())")

@@ -11,7 +11,7 @@ from operator import attrgetter
 from types import CodeType
 from typing import NamedTuple
 
-from grader.sandbox.effects import alterations
+from grader.sandbox.effects import alterations, changes_its_module
 from grader.sandbox.program import Kind, Source
 from grader.sandbox.statements import Import, Statement, statements
 
@@ -91,6 +91,9 @@ class Document:
             names: Collection[str] = [statement.block.defines] if is_broken else statement.binds
             if statement.star:
                 names = [n for n in self._exercises.values() if self.star_gives(statement, n)]
+            elif statement.binds_anything:
+                for name in self._exercises.keys() & re.findall(r"[\"'](\w+)", statement.text):
+                    found[name].append(Definition(statement, name, "value"))
             for name in names:
                 exercise = self._exercises.get(name) or self._exercises.get(name.lower())
                 kind = exercise and _kind(statement, name, self)
@@ -116,6 +119,20 @@ class Document:
         found: dict[str, dict[Statement, bool]] = defaultdict(dict)
         for statement, name, is_sure in alterations(self.statements, self.binders, is_opaque):
             found[name][statement] = is_sure
+        # `helper.set_up()` may change whatever else is imported from that file.
+        active = [each for each in self.statements if each.reads and not each.is_definition]
+        imported: dict[Document, set[str]] = defaultdict(set)
+        for each in filter(is_opaque, self.statements if active else ()):
+            for module in (self._own_modules(self, each.imports[0]) or [])[:1]:
+                imported[module].update(module.binders if each.star else each.binds)
+        for module, names in imported.items():
+            for statement in active:
+                words = set(re.findall(r"(\w+)\(", statement.text)) - self._exercises.keys()
+                if names & statement.reads and any(
+                    changes_its_module(w, module.binders) for w in words
+                ):
+                    for name in names - self._exercises.keys():
+                        found[name][statement] = True
         return found
 
     def writers_of(self, name: str) -> list[Statement]:

@@ -98,6 +98,20 @@ def alterations(
             yield statement, name, name in sure
 
 
+def changes_its_module(name: str, binders: Mapping[str, list[Statement]]) -> bool:
+    """Whether a call of this function may alter a global of the file that defines it."""
+
+    def functions(name: str) -> list[Statement]:
+        return [each for each in binders.get(name, ()) if each.is_definition]
+
+    called = _closure([name], lambda n: (m for each in functions(n) for m in each.reads_later))
+    found = [_effects(each) for n in called for each in functions(n)]
+    holds_data = (n for each in found for n in each.possible if not functions(n))
+    return any(each.sure for each in found) or any(
+        not binder.imports for n in holds_data for binder in binders.get(n, ())
+    )
+
+
 def _closure(names: Iterable[str], following: Callable[[str], Iterable[str]]) -> set[str]:
     found, pending = set(names), list(names)
     while pending:

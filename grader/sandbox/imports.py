@@ -19,13 +19,23 @@ DOCUMENT = "__document__"
 _import_library = importlib.import_module
 
 
+class _OwnModule(ModuleType):
+    def __setattr__(self, name: str, value: Any) -> None:
+        vars(self)["__assign__"](name, value)
+        vars(self)[name] = value
+
+
 class Importer:
     """The student's modules are never run whole: each attribute is worked out when asked for."""
 
     def __init__(
-        self, plan: Plan, tell: Callable[..., None], export: Callable[[Document | None, str], Any]
+        self,
+        plan: Plan,
+        tell: Callable[..., None],
+        export: Callable[[Document | None, str], Any],
+        assign: Callable[[Document, str, Any], None],
     ) -> None:
-        self._plan, self._tell, self._export = plan, tell, export
+        self._plan, self._tell, self._export, self._assign = plan, tell, export, assign
         # The libraries that have been imported or drawn on since this was last emptied.
         self.libraries: set[str] = set()
         self._imported: set[tuple[str, tuple[str, ...]]] = set()
@@ -48,8 +58,12 @@ class Importer:
                 raise AttributeError(f"module {name!r} has no attribute {wanted!r}")
             return self._export(holder, wanted)
 
-        module = ModuleType(name)
-        vars(module)["__getattr__"] = attribute
+        def assign(wanted: str, value: Any) -> None:
+            for document in (self._plan.modules(importer, name, level) or [])[:1]:
+                self._assign(document, wanted, value)
+
+        module = _OwnModule(name)
+        vars(module).update(__getattr__=attribute, __assign__=assign)
         return module
 
     def __call__(

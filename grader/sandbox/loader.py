@@ -44,7 +44,7 @@ class TooSlow(BaseException):
 class Loader:
     def __init__(self, plan: Plan, tell: Callable[..., None]) -> None:
         self._plan, self._tell = plan, tell
-        self.importer = Importer(plan, tell, self._export)
+        self.importer = Importer(plan, tell, self._export, self._assign)
         self.chosen: dict[str, Choice] = {}
         # By key: the statements that have ended an earlier child, and those not to wait for.
         self.fatal: Collection[str] = ()
@@ -122,6 +122,11 @@ class Loader:
             raise ModuleNotFoundError(cause[1])
         raise AttributeError(f"{Path(document.source.path).name} has no {name!r}")
 
+    def _assign(self, document: Document, name: str, value: Any) -> None:
+        for scope in self._scopes:
+            if scope.document is document:
+                scope.values[name] = value
+
     def _means_the_answer(self, document: Document, name: str) -> bool:
         if name not in document.definitions or document.source.kind == "helper":
             return False
@@ -132,7 +137,13 @@ class Loader:
         return is_same and name != self._current
 
     def _run(self, document: Document, needs: Needs, given: dict[str, Any]) -> Scope:
-        may_share = not given and any(each.reads for each in needs.statements)
+        # First, so that nothing slow is left for the time of a call.
+        for holder, name in self._plan.links(document, needs):
+            with contextlib.suppress(AttributeError, ImportError):
+                self._export(holder, name)
+        # A helper's functions may keep state in common.
+        is_helper = document.source.kind == "helper"
+        may_share = not given and (is_helper or any(each.reads for each in needs.statements))
         shared = (each for each in self._shared if may_share and each.document is document)
         scope = next((each for each in shared if each.admits(needs)), None)
         pending = (each for each in needs.statements if not (scope and each in scope.ran))
@@ -151,10 +162,6 @@ class Loader:
         for name in needs.names & self._plan.program.homes.keys() - scope.values.keys():
             if document.has_cells or name in document.definitions:
                 scope.values[name] = self._answer(name, None)
-        # So that nothing slow is left for the time of a call.
-        for holder, name in self._plan.links(document, needs):
-            with contextlib.suppress(AttributeError, ImportError):
-                self._export(holder, name)
         return scope
 
     def _new_scope(self, document: Document) -> Scope:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from grader.course import Course
 from grader.errors import Unreadable
 from grader.sandbox.program import Program, Source
-from grader.submissions import choice
+from grader.submissions import choice, packed
 from grader.submissions.archives import Member
 from grader.submissions.files import Files, Upload, gather
 from grader.submissions.notebook import written_answers, written_files
@@ -61,7 +61,7 @@ def read_path(path: Path, course: Course) -> Submission:
 def read_uploads(name: str, uploads: Iterable[Upload], course: Course) -> Submission:
     gathered = gather(uploads)
     with gathered.opened:
-        return _read(name, gathered, course)
+        return read_gathered(name, gathered, course)
 
 
 def from_source(name: str, files: dict[str, str], course: Course) -> Submission:
@@ -69,18 +69,19 @@ def from_source(name: str, files: dict[str, str], course: Course) -> Submission:
     gathered = Files()
     for file, text in files.items():
         gathered.add_member(in_memory(file, text.encode()), 0)
-    return _read(name, gathered, course)
+    return read_gathered(name, gathered, course)
 
 
 def in_memory(name: str, content: bytes) -> Member:
     return Member(name, len(content), False, partial(bytes, content))
 
 
-def _read(name: str, gathered: Files, course: Course) -> Submission:
+def read_gathered(name: str, gathered: Files, course: Course) -> Submission:
+    packed.drop_outdated(gathered, course)
     unread = gathered.notes + unread_work(gathered.others, course)
     if not gathered.contents and not gathered.damaged:
         raise Unreadable(" ".join(["It has no .py or .ipynb file.", *unread[:3]]))
-    files = choice.without_solutions(_source_files(gathered, course))
+    files = choice.without_solutions(source_files(gathered, course))
     files, ignored = choice.readable(files, gathered.damaged, course)
     in_order = choice.ranked(files, course)
     main = choice.main_files(in_order, course)
@@ -98,7 +99,7 @@ def _read(name: str, gathered: Files, course: Course) -> Submission:
     return Submission(name, program, main, flags + notes[:_MOST_NOTES], tuple(flags), written)
 
 
-def _source_files(gathered: Files, course: Course) -> list[SourceFile]:
+def source_files(gathered: Files, course: Course) -> list[SourceFile]:
     """Also what `%%writefile` cells would have saved, where that was not handed in as well."""
     files = {name: SourceFile(name, text, course) for name, text in gathered.contents.items()}
     for notebook in [file for file in files.values() if file.is_notebook]:
