@@ -54,7 +54,7 @@ def _public(exercise: Exercise, show_keys: bool) -> Exercise:
             formula = formula._replace(expression="", by_hand=(), origin="")
             return replace(exercise, formula=formula, spellings=())
         case CodeExercise():
-            return replace(exercise, calls={}, slack="")
+            return replace(exercise, calls={}, slack="", spellings=())
         case NumberQuestion(numbers=numbers):
             return replace(exercise, numbers=("",) * len(numbers))
         case StatementQuestion(statements=statements) if not show_keys:

@@ -199,5 +199,9 @@ def _malformed(text: str, given: Any) -> Mismatch:
         return Mismatch(text, *NO_RETURN)
     items = given.values() if isinstance(given, dict) else given
     words = items if isinstance(given, (dict, list)) else [given]
-    has_words = any(isinstance(item, str) and item.strip() for item in words)
+    # A function in place of its name is an answer too, to a person who reads the code.
+    has_words = any(
+        item.strip() if isinstance(item, str) else "func" in getattr(item, "description", "")
+        for item in words
+    )
     return Mismatch(InDoubt(text, "unrecognised", words=text) if has_words else text)

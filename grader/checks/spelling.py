@@ -18,8 +18,9 @@ _EXPLANATION = re.compile(
 )
 # Up to the end of the clause.
 _REJECTED = re.compile(
-    r"(?:\b(?:not|never|without|negated|minus|except|unlike|than|instead of|avoid\w*|cannot"
-    r"|(?:anything|all) but)|n['’]t)\b(?:(?!\bbut\b|\.\s)[^,;:()])*|\bnon[- ]?\w{3,}"
+    r"(?:\b(?:not|never|negated|minus|except|unlike|than|instead of|avoid\w*|cannot"
+    r"|(?:anything|all) but)|n['’]t)\b(?:(?!\b(?:but|so|hence|thus|therefore)\b|\.\s)[^,;:()])*"
+    r"|\bnon[- ]?\w{3,}"
 )
 _BRACKETS = re.compile(r"\(([^()]*)\)")
 _CLAUSE_END = re.compile(r"[,;/|&]|\b(?:and|but)\b")
@@ -50,8 +51,14 @@ def terms_in(text: str, role: str, vocabulary: Vocabulary) -> set[str]:
         if re.match(r"\s*or\b", remark):
             found |= names.in_passage(_EXPLANATION.split(remark)[0])
         elif name := names.known.get("".join(names.words(remark))):
-            found |= {name} - names.general
+            found |= {name} - names.general if found - names.general else {name}
     return found
+
+
+def mentioned(text: str, role: str, vocabulary: Vocabulary) -> set[str]:
+    """Every term that it speaks of without rejecting it, in its explanations too."""
+    names, text = _Names(role, vocabulary), affirmed(_CAPITAL_INSIDE.sub(" ", text))
+    return {name for passage in _EXPLANATION.split(text) for name in names.in_passage(passage)}
 
 
 class _Names:
@@ -93,9 +100,11 @@ class _Names:
         words = self.words(phrase)
         if name := self.exactly(phrase):
             return {name}
+        if name := self._everyday.get("".join(words)):
+            return {name}
         if words and all(word in self._everyday for word in words):
             return {self._everyday[word] for word in words}
-        words = re.sub(r"\bno \w+", "", " ".join(words)).split()
+        words = re.sub(r"\b(?:no|without) \w+", "", " ".join(words)).split()
         if name := self._misspelled("".join(words)):
             return {name}
         found, at = set(), 0
@@ -109,7 +118,10 @@ class _Names:
         return found - self.general or found
 
     def _misspelled(self, word: str) -> str | None:
-        near = len(word) >= _SHORTEST_MISSPELLING and nearest(word, self.known, cutoff=0.86)
+        if len(word) < _SHORTEST_MISSPELLING:
+            return None
+        jumbled = (name for name in self.known if sorted(name) == sorted(word))
+        near = nearest(word, self.known, cutoff=0.86) or next(jumbled, None)
         return self.known[near] if near else None
 
 

@@ -127,4 +127,4 @@ def _bounds(course: Course, exercise: FormulaExercise, right: float) -> tuple[fl
     low = max((n for n in (-1, 0) if n <= values.min() + 1e-6), default=-math.inf)
     high = min((n for n in (0, 1) if n >= values.max() - 1e-6), default=math.inf)
     limits = [f"below {low}"] * math.isfinite(low) + [f"above {high}"] * math.isfinite(high)
-    return low, high, f"That is impossible: {exercise.id} is never {' or '.join(limits)}."
+    return low, high, f"{exercise.id} is never {' or '.join(limits)}"

@@ -191,7 +191,9 @@ class Marking:
             note = f"{result.id} uses {listing(sorted(ready_made))}, and keeps its points."
             self.notes += [note] * self._course.has_keys
             self.flags += [note] * self._course.has_keys
-        self.flags += questions.flags(trial) * self._course.has_keys
+        unread = questions.flags(trial) * self._course.has_keys
+        self.notes += unread
+        self.flags += unread
         if trial.is_faulty:
             status = "partial" if share or questions.is_partly_answered(trial) else result.status
         else:

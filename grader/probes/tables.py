@@ -87,5 +87,5 @@ class NumberKey(NamedTuple):
     # Wrong values that have a name, each with the name and advice.
     mistakes: list[tuple[float, str, str]]
     within: float
-    # The least and the most that any value of its function can be, and advice that says so.
+    # The least and the most that any value of its function can be, and the same in words.
     bounds: tuple[float, float, str]

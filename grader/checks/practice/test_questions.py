@@ -10,7 +10,7 @@ import pytest
 from grader.checks import keyed
 from grader.checks.answer import Answer
 from grader.checks.mismatch import BadReply, Failure, Mismatch, show
-from grader.checks.spelling import UNKNOWN, affirmed
+from grader.checks.spelling import UNKNOWN, affirmed, mentioned
 from grader.course.questions import ChoiceQuestion, NumberQuestion, StatementQuestion
 from grader.course.tables import table
 from grader.probes.tables import NumberKey
@@ -53,7 +53,7 @@ def test_number(answer: Answer, part: str) -> None:
             raise Mismatch(text, mistake, advice)
     low, high, reach = key.bounds
     if not low <= given <= high:
-        raise Mismatch(text, "impossible", reach)
+        raise Mismatch(f"{gave}, which is impossible: {reach}.", "impossible")
     raise Mismatch(text)
 
 
@@ -151,7 +151,7 @@ def test_choice(answer: Answer, part: str) -> None:
         return min(each, key=len)
 
     # "This or that" is worth what the worse of the two is.
-    readings = [misfits(terms) for terms in itertools.product(*map(sorted, chosen.terms))]
+    readings = map(misfits, itertools.product(*map(sorted, chosen.terms)))
     if not (worst := max(readings, key=len)):
         return
     wrong = [(question.roles[at], at, term) for at, term in worst if term != UNKNOWN]
@@ -170,8 +170,12 @@ def test_choice(answer: Answer, part: str) -> None:
         advice.append(
             f"Your {listing(right)} {'earns its' if len(right) == 1 else 'earn their'} share."
         )
-    # Several names with no "or" between them may be one choice and a comment on another.
-    is_mixed = min(map(len, readings)) < len(worst) and not re.search(r"\bor\b|/", said)
+    # A right name that is no plain alternative may be the real choice, and the wrong one a comment.
+    is_mixed = any(
+        mentioned(chosen.texts[at], role, answer.course.vocabulary).intersection(key.fitting[at])
+        and not re.search(r"\bor\b|/", chosen.texts[at].lower())
+        for role, at, _ in wrong
+    )
     is_unread = any(
         UNKNOWN in terms and text.strip()
         for terms, text in zip(chosen.terms, chosen.texts, strict=True)
