@@ -104,12 +104,7 @@ def test_an_instructors_own_cells_await_a_marker_unless_surely_unanswered(course
 
 @by_both
 def test_the_cell_that_carries_the_grader_is_not_shown(course, by):
-    with course.editing_source() as source:
-        if not source["cells"][0]["source"].startswith("# activation-kit:"):
-            kit = markdown_cell(f"# activation-kit: x\n_ = '{'A' * 400_000}'", "kit", locked=True)
-            source["cells"].insert(
-                0, kit | code_cell(kit["source"]) | {"metadata": kit["metadata"]}
-            )
+    assert course.answered()["cells"][0]["source"].startswith("# activation-kit:")
     course.configure("c.OverwriteCells.add_missing_cells = True")
     course.hand_in("ada", course.answered())
     course.hand_in("stripped", without_metadata(course.answered()))

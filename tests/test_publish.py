@@ -78,3 +78,5 @@ def test_once_work_is_in_the_cells_and_the_keys_stay(tmp_path):
             publish(tmp_path, files)
         assert (tmp_path / SOURCE).read_bytes() == release("a", "b")[SOURCE]
     assert publish(tmp_path, release("a", "b", text="other points")) == []
+    (tmp_path / SOURCE).write_bytes(release("a", "b", "own task")[SOURCE])
+    assert publish(tmp_path, release("a", "b")) == [SOURCE]

@@ -6,6 +6,7 @@ import re
 import stat
 from pathlib import Path
 
+from grader.authoring.notebook import without_added_cells
 from grader.errors import KitError
 from grader.storage import GROUP_ONLY, OWNER_ONLY, locked, make_private, write_whole
 from grader.submissions.notebook import grade_id
@@ -21,8 +22,8 @@ def publish(folder: Path, files: dict[str, bytes]) -> list[str]:
     """Replace only what an earlier release wrote and nobody has edited. Return what was kept."""
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder / _LOCK):
-        _require_same_cells(folder, files)
         ours = _read_manifest(folder / _MANIFEST)
+        files = _fitting_submissions(folder, files, ours)
         changes, kept = _plan(folder, files, ours)
         checksums = {name: _checksum(content) for name, content in files.items()}
         # Should this run be stopped, the next one knows both the old files and the new as ours.
@@ -56,22 +57,27 @@ def _plan(
     return changes, kept
 
 
-def _require_same_cells(folder: Path, files: dict[str, bytes]) -> None:
+def _fitting_submissions(
+    folder: Path, files: dict[str, bytes], ours: set[tuple[str, str]]
+) -> dict[str, bytes]:
     """Once work is graded, nbgrader answers a notebook with other cells by deleting its release."""
-    root = folder / _NBGRADER
+    root, fitted = folder / _NBGRADER, dict(files)
     if not any(root.glob("autograded/*/*")) and not any(root.glob("submitted/*/*")):
-        return
+        return files
     for name, content in files.items():
         is_source = name.startswith(f"{_NBGRADER}/source/") and name.endswith(".ipynb")
         if is_source and (present := _read(folder / name)):
-            (old_cells, old_variant), (cells, variant) = _outline(present), _outline(content)
-            if old_cells != cells or old_variant != variant:
+            fitted[name] = without_added_cells(content, present)
+            (old_cells, old_variant), (cells, variant) = _outline(present), _outline(fitted[name])
+            is_replaced = (name, _checksum(present)) in ours
+            if (is_replaced and old_cells != cells) or old_variant != variant:
                 raise KitError(
                     f"{root} has submissions, and this release has other"
                     f" {'cells' if variant == old_variant else 'keys'} than they answer. To leave"
                     f" something out or change points, run: grade autograde {root} --course FILE."
                     " For a new class, release into another folder."
                 )
+    return fitted
 
 
 def _outline(content: bytes) -> tuple[set[str], str]:
