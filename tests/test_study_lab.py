@@ -126,7 +126,7 @@ def test_verdict_follows_the_results():
 def test_stubs_give_a_page_of_what_is_needed(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     CliRunner().invoke(grade, ["init", "."])
-    result = CliRunner().invoke(grade, ["lab", "exercises"])
+    result = CliRunner().invoke(grade, ["lab"])
     assert result.exit_code == 0 and "0 of 10" in result.output
     html = (tmp_path / "lab.html").read_text("utf-8")
     assert html.count("First solve") == 10 and "<code>q7</code>" in html
@@ -237,7 +237,8 @@ from .network import SEED
 
 def right(student):
     height = student("sigmoid", 0.0)
-    return Findings([Chart("$1 or $^", "z", "s", {"mark": ([0], [height])})], [f"It is {height}."])
+    chart = Chart("$^$", "z", "s", {"$^$": ([0], [height]), "b": ([1], [1])})
+    return Findings([chart], [f"It is {height}."])
 
 EXPERIMENTS = [Experiment("Ours", "", right), Experiment("Faulty", "", lambda student: SEED[0])]
 """
@@ -253,7 +254,7 @@ def test_a_course_adds_and_replaces_experiments(tmp_path, monkeypatch):
     command = ["lab", str(SOLUTIONS), "--course", "."]
     assert "1 of 2 experiments ran" in CliRunner().invoke(grade, command).output
     html = (tmp_path / "lab.html").read_text("utf-8")
-    assert "It is 0.5." in html and re.search(r"itself has a fault.*line 9 of ours\.py", html)
+    assert "It is 0.5." in html and re.search(r"itself has a fault.*line 10 of ours\.py", html)
 
 
 def test_the_manuals_experiment(tmp_path, grader):

@@ -95,6 +95,14 @@ def test_an_exercise_without_a_formula_shows_its_idea():
     assert " ".join(EXERCISES["perceptron"].idea.split()) in flat("explain", "perceptron")
 
 
+def test_with_no_idea_it_shows_what_is_asked_and_no_solution():
+    bare = {name: replace(EXERCISES[name], idea="") for name in ("perceptron", "q7")}
+    course = replace(LECTURE, catalogue=EXERCISES | bare)
+    shown = for_notebook.explanation(course, "perceptron")
+    assert bare["perceptron"].source.split('"""')[1][:30] in shown and "SOLUTION" not in shown
+    assert "volatility" in for_notebook.explanation(course, "q7").partition("==\n")[2]
+
+
 def test_hint_imports_nothing_heavy():
     code = (
         "import sys; from grader.cli import grade; grade(['hint', 'q4'], standalone_mode=False);"

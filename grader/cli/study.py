@@ -40,11 +40,12 @@ def hint(name: str | None, number: int | None, level: int | None) -> None:
 def _next_exercise(course: "Course") -> str | None:
     from grader.sandbox.launcher import Launcher
 
+    work = common.work_here()
     with Launcher() as launcher:
         from grader.grading.engine import Grader
         from grader.submissions.reader import read_path
 
-        report = Grader(course, launcher).grade(read_path(Path.cwd(), course), explain=False)
+        report = Grader(course, launcher).grade(read_path(work, course), explain=False)
     return report.next_exercise.id if report.next_exercise else None
 
 
@@ -81,7 +82,7 @@ def plot(ids: tuple[str, ...], output: Path) -> None:
 
 
 @click.command()
-@click.argument("path", type=common.PATH)
+@click.argument("path", type=common.PATH, required=False)
 @click.option(
     "--output",
     type=common.PATH,
@@ -90,8 +91,11 @@ def plot(ids: tuple[str, ...], output: Path) -> None:
     help="The page to write. By default lab.html.",
 )
 @common.course_option
-def lab(path: Path, output: Path) -> None:
-    """Run experiments with your own functions, and write a page."""
+def lab(path: Path | None, output: Path) -> None:
+    """Run experiments with your own functions, and write a page.
+
+    Without a PATH, it uses the work in this folder.
+    """
     from grader.sandbox.launcher import Launcher
 
     _require_suffix(output, ".html", ".htm")
@@ -103,7 +107,7 @@ def lab(path: Path, output: Path) -> None:
         course = common.course()
         if not (experiments := runner.experiments_of(course)):
             raise KitError("This course has no lab.")
-        submission = read_path(path, course)
+        submission = read_path(path or common.work_here(), course)
         running = runner.run(Grader(course, launcher), submission, experiments)
         with click.progressbar(
             running, len(experiments), "Running experiments", show_eta=False, file=sys.stderr

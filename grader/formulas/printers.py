@@ -1,4 +1,4 @@
-"""SymPy printers that know `Total` and `Mean`, and write cases as the lecture does."""
+"""SymPy printers that know `Total` and `Mean`, and write cases as people do."""
 
 import html
 import re

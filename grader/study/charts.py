@@ -11,7 +11,7 @@ from grader.course.exercises import Formula, FormulaExercise
 from grader.course.tables import table
 from grader.errors import KitError
 from grader.probes.charts import FormulaChart, Line, Panel
-from grader.study.drawing import label, pen
+from grader.study.drawing import as_typed, label, pen
 from grader.text import nearest, printable
 
 COMPARISON = "comparison"
@@ -38,8 +38,7 @@ def figure(ids: Sequence[str], course: Course) -> Figure:
             _draw(axes, panel, chart.labels)
             label(axes, titles[side], chart.across, panel.up)
             if side == 0 and any(chart.labels):
-                for text in axes.legend(fontsize="small", handlelength=3.5).get_texts():
-                    text.set_parse_math(False)
+                as_typed(axes.legend(fontsize="small", handlelength=3.5).get_texts())
     return drawn
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 # From Okabe and Ito's palette, for colour-blind readers. The dashes differ too, for print.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#000000", "#cc79a7", "#e69f00")
@@ -23,10 +24,15 @@ def pen(index: int) -> dict[str, Any]:
 
 def label(axes: Axes, title: str, across: str, up: str) -> None:
     axes.set(title=title, xlabel=across, ylabel=up)
-    for text in (axes.title, axes.xaxis.label, axes.yaxis.label):
-        text.set_parse_math(False)  # A course's dollar sign is a dollar sign.
+    as_typed([axes.title, axes.xaxis.label, axes.yaxis.label])
     axes.grid(color="#e3e3e3")
     axes.spines[["top", "right"]].set_visible(False)
+
+
+def as_typed(texts: list[Text]) -> None:
+    """A course's dollar sign is a dollar sign, and starts no formula."""
+    for text in texts:
+        text.set_parse_math(False)
 
 
 def image(figure: Figure, format_name: str, dots_per_inch: int = 120) -> bytes:

@@ -1,16 +1,16 @@
 """The text of `grade explain`."""
 
+import ast
 import re
 from collections.abc import Callable, Iterator
 
 from click import style
 
 from grader.course import Course
-from grader.course.exercises import Exercise, FormulaExercise
+from grader.course.exercises import Exercise, FormulaExercise, WrittenQuestion
+from grader.course.questions import Question
 from grader.course.tables import table
 from grader.reports.terminal import wrap
-
-_NO_IDEA = "The course says no more about this one than its own text does."
 
 
 def render(name: str, course: Course, reword: Callable[[str], str] = str) -> str:
@@ -25,11 +25,21 @@ def render(name: str, course: Course, reword: Callable[[str], str] = str) -> str
             blocks += _mathematics(course, key, exercises, reword)
         # A written part has nothing to add to the question that it belongs to.
         elif (first := exercises[0]).idea or not first.is_written or len(subjects) == 1:
-            text = reword(first.idea or first.about or _NO_IDEA)
+            text = reword(first.idea or _as_set(first))
             blocks += [_title(first.title), *map(_fitted, text.splitlines())]
     has_chart = any(key in course.formulas for key in subjects)
     last = f"To see it: grade plot {name}" if has_chart else f"For help: grade hint {name}"
     return "\n\n".join("\n".join(block) for block in [*blocks, [reword(last)]] if block)
+
+
+def _as_set(exercise: Exercise) -> str:
+    """The question or the docstring, with a line for each paragraph."""
+    if isinstance(exercise, (Question, WrittenQuestion)):
+        text = exercise.text
+    else:
+        functions = (n for n in ast.parse(exercise.source).body if isinstance(n, ast.FunctionDef))
+        text = next(map(ast.get_docstring, functions), "") or ""
+    return re.sub(r"(?m)^(\w.*)\n(?=\w)", r"\1 ", f"{exercise.about}\n\n{text}".strip())
 
 
 def _mathematics(

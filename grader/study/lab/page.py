@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from grader.course import Course
 from grader.reports.pages import render_page
-from grader.study.drawing import image, label, pen
+from grader.study.drawing import as_typed, image, label, pen
 from grader.study.lab.findings import Chart, ExperimentResult, Topic
 from grader.text import listing
 
@@ -57,7 +57,8 @@ def _picture(chart: Chart) -> str:
     label(axes, chart.title, chart.across, chart.up + " (log scale)" * chart.is_logarithmic)
     if len(chart.lines) > 1:
         columns = 3 if sum(map(len, chart.lines)) < 20 else 2
-        figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
+        legend = figure.legend(loc="outside lower center", ncols=columns, frameon=False, fontsize=9)
+        as_typed(legend.get_texts())
     return f"data:image/svg+xml;base64,{base64.b64encode(image(figure, 'svg')).decode()}"
 
 
