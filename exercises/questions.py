@@ -1,4 +1,4 @@
-# Yours to edit: `grade init` never replaces a file that you have changed. (d3f51fd5)
+# Yours to edit: `grade init` never replaces a file that you have changed. (3ba13774)
 """The lecture's seven practice questions.
 
 A number may be typed in or computed, and must be right to within 0.001. You may use
@@ -16,7 +16,7 @@ def q1():
 
     sigmoid(z) = 1 / (1 + e^(-z)).
 
-    An answer looks like `return 1.111, 1.222, 1.333`.
+    An answer looks like `return 0.1234, 0.2345, 0.3456`.
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -27,7 +27,7 @@ def q2():
 
     The loss is -(y_true * ln(y_pred) + (1 - y_true) * ln(1 - y_pred)).
 
-    An answer looks like `return 1.111`.
+    An answer looks like `return 0.1234`.
     """
     # YOUR CODE HERE
     raise NotImplementedError()
@@ -38,7 +38,7 @@ def q3():
 
     The loss is -(y_true * ln(y_pred) + (1 - y_true) * ln(1 - y_pred)).
 
-    An answer looks like `return 1.111`.
+    An answer looks like `return 0.1234`.
     """
     # YOUR CODE HERE
     raise NotImplementedError()

@@ -63,7 +63,6 @@ MISTAKES = {
     "unanswered": "All or part of the answer is left blank.",
     "unrecognised": "The grader could not read its words.",
     "impossible": "The number is one that the function never gives.",
-    "decimal-comma": "A number is written with a comma for its decimal point.",
 }
 
 

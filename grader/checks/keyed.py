@@ -106,7 +106,7 @@ def mark(question: StatementQuestion, letter: str, given: Any) -> bool | None:
 
 class Chosen(NamedTuple):
     # For each role, the usual names. There are several in an answer like "this or that".
-    terms: list[set[str]]
+    terms: list[frozenset[str]]
     as_given: str
     texts: list[str]
 
@@ -172,7 +172,7 @@ def _read(course: Course, question: ChoiceQuestion, args: tuple[str, ...], given
     texts = ["none" if item is None else item for item in items]
     text = f"{show_call(question.id, Call(args))} gave ({', '.join(map(_quoted, items))})."
 
-    def read(texts: list[str]) -> list[set[str]]:
+    def read(texts: list[str]) -> list[frozenset[str]]:
         return [terms_in(*each, course.vocabulary) for each in zip(texts, roles, strict=True)]
 
     terms = read(texts)

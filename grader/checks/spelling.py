@@ -6,6 +6,7 @@ answer stand for two.
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from grader.course.questions import Vocabulary
 from grader.text import nearest
@@ -35,14 +36,15 @@ def affirmed(text: str) -> str:
     return _REJECTED.sub(" ", unicodedata.normalize("NFKC", text).lower())
 
 
-def terms_in(text: str, role: str, vocabulary: Vocabulary) -> set[str]:
+@lru_cache(maxsize=1024)
+def terms_in(text: str, role: str, vocabulary: Vocabulary) -> frozenset[str]:
     """The usual name of each choice in the text, as in "this or that"."""
-    names = _Names(role, vocabulary)
+    names = _names(role, vocabulary)
     text = _LEADING_REASON.sub("", affirmed(_CAPITAL_INSIDE.sub(" ", text)))
     # "Tree (binary)" puts the first word last.
     turned = re.sub(r"^([^()]*)\(([^()]*)\)\s*$", r"\2 \1", text)
     if whole := names.exactly(text) or names.exactly(turned):
-        return {whole}
+        return frozenset([whole])
     # A remark in brackets may say the same again, offer another choice, or only explain.
     remarks, outside = _BRACKETS.findall(text), _BRACKETS.sub(" ", text)
     passages = [*_EXPLANATION.split(outside), *remarks]
@@ -52,12 +54,12 @@ def terms_in(text: str, role: str, vocabulary: Vocabulary) -> set[str]:
             found |= names.in_passage(_EXPLANATION.split(remark)[0])
         elif name := names.known.get("".join(names.words(remark))):
             found |= {name} - names.general if found - names.general else {name}
-    return found
+    return frozenset(found)
 
 
 def mentioned(text: str, role: str, vocabulary: Vocabulary) -> set[str]:
     """Every term that it speaks of without rejecting it, in its explanations too."""
-    names, text = _Names(role, vocabulary), affirmed(_CAPITAL_INSIDE.sub(" ", text))
+    names, text = _names(role, vocabulary), affirmed(_CAPITAL_INSIDE.sub(" ", text))
     return {name for passage in _EXPLANATION.split(text) for name in names.in_passage(passage)}
 
 
@@ -123,6 +125,9 @@ class _Names:
         jumbled = (name for name in self.known if sorted(name) == sorted(word))
         near = nearest(word, self.known, cutoff=0.86) or next(jumbled, None)
         return self.known[near] if near else None
+
+
+_names = lru_cache(maxsize=16)(_Names)
 
 
 def _words(text: str) -> list[str]:

@@ -94,7 +94,9 @@ class Term(NamedTuple):
     general: bool = False
 
 
-class Vocabulary(NamedTuple):
+# Equal only to itself, so that what is read with it can be cached.
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
     # By role, then by usual name.
     terms: dict[str, dict[str, Term]]
     # Words that say nothing about which one is meant.

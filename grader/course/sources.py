@@ -52,7 +52,7 @@ def _decimals(tolerance: float) -> int:
 def _question(course: Course, question: Exercise, solved: bool) -> str:
     """A question's function follows from its entry."""
     if isinstance(question, NumberQuestion):
-        example = ", ".join(f"1.{str(n % 9 + 1) * 3}" for n in range(len(question.numbers)))
+        example = ", ".join(f"0.{1234 + n % 6 * 1111}" for n in range(len(question.numbers)))
         paragraphs = [question.text, f"An answer looks like `return {example}`."]
         keys = table(course, "numbers", question.id) if solved else []
         answer = "return " + ", ".join(

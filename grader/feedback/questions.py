@@ -7,7 +7,7 @@ from grader.checks.trial import Trial
 def flags(trial: Trial) -> list[str]:
     """One line for all the words that lost marks and that the grader may have misread."""
     words = [failure.words for _, failure in trial.findings if isinstance(failure, InDoubt)]
-    start = f"{trial.exercise.id} has words that the grader could not read, for the instructor to see:"
+    start = f"{trial.exercise.id} has words that the grader could not read, for a person to mark:"
     return [" ".join([start, *words])] if words else []
 
 

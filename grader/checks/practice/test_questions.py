@@ -1,6 +1,5 @@
 """Keyed answers: whether they can be marked, and each part against its key, if that is here."""
 
-import contextlib
 import itertools
 import math
 import re
@@ -112,7 +111,8 @@ def test_there_are_choices(answer: Answer) -> None:
     assert isinstance(question, ChoiceQuestion)
     for case in question.parts:
         try:
-            choices.append(keyed.recognised(question, keyed.choice(answer, question, case)))
+            choices.append(keyed.choice(answer, question, case))
+            keyed.recognised(question, choices[-1])
         except Mismatch as mismatch:
             failures.append(mismatch.failure)
     errors = [failure for failure in failures if isinstance(failure, BadReply)]
@@ -121,8 +121,6 @@ def test_there_are_choices(answer: Answer) -> None:
         raise Mismatch(errors[0])
     if failures and not question.has_key:
         raise _together(failures)
-    with contextlib.suppress(Mismatch):
-        choices = [keyed.choice(answer, question, case) for case in question.parts]
     is_fixed = len(choices) == len(question.parts) and all(
         each.texts == choices[0].texts or (each.terms == choices[0].terms and not failures)
         for each in choices
