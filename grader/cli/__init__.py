@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from grader.cli import authoring, autograde, classroom, run, study
+from grader.cli import authoring, autograde, classroom, run, study, submit
 from grader.cli.common import Grade, course_option
 
 
@@ -16,11 +16,11 @@ from grader.cli.common import Grade, course_option
 def grade() -> None:
     """Exercises on activation and loss functions, graded as you go.
 
-    Start with: grade run exercises/
+    Start with `grade run`, in the folder that holds your work.
     """
 
 
-for module in (run, study, classroom, autograde, authoring):
+for module in (run, submit, study, classroom, autograde, authoring):
     for command in module.COMMANDS:
         grade.add_command(command)
 

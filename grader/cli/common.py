@@ -15,6 +15,8 @@ from grader.text import printable
 
 if TYPE_CHECKING:
     from grader.course import Course
+    from grader.reports.terminal import Advice
+    from grader.results import Report
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
@@ -91,18 +93,6 @@ def work_here() -> Path:
     return work.find(course())
 
 
-def own_name() -> str:
-    """What to type for `grade`, which is not on the path unless its environment is active."""
-    started = Path(sys.argv[0])
-    if shutil.which("grade") or started.stem != "grade":
-        return "grade"
-    started = started.absolute().with_suffix("")
-    for base in (Path(), Path(os.pardir)):
-        if started.is_relative_to(base.resolve()):
-            return f"{base}{os.sep}{started.relative_to(base.resolve())}"
-    return "grade"
-
-
 seed_option = click.option(
     "--seed", type=int, metavar="N", help="Seed for the hidden inputs. By default a fresh one."
 )
@@ -119,6 +109,17 @@ def require_instructor_kit() -> None:
 
     if not IS_WHOLE_KIT:
         raise KitError("This command is for instructors, and is not part of a student release.")
+
+
+def deliver_report(
+    report: "Report", format_name: str, output: Path | None, advice: "Advice"
+) -> None:
+    from grader.reports import render, terminal
+
+    if format_name == "text":
+        deliver(terminal.render(report, advice), output, is_for_screen=True)
+    else:
+        deliver(render(report, format_name), output)
 
 
 def deliver(text: str, output: Path | None, is_for_screen: bool = False) -> None:

@@ -6,12 +6,11 @@ import click
 
 from grader.cli import common
 from grader.errors import KitError
-from grader.reports import FORMATS, render
-from grader.text import points
+from grader.reports import FORMATS
 
 
 @click.command()
-@click.argument("path", type=common.PATH)
+@click.argument("path", type=common.PATH, required=False)
 @click.option("--only", multiple=True, metavar="ID", help="An exercise or section. Repeatable.")
 @click.option("--format", "format_name", type=click.Choice(list(FORMATS)), default="text")
 @click.option("--output", type=common.PATH, metavar="FILE", help="Write the report to a file.")
@@ -21,7 +20,7 @@ from grader.text import points
 @common.seed_option
 @common.course_option
 def run(
-    path: Path,
+    path: Path | None,
     only: tuple[str, ...],
     format_name: str,
     output: Path | None,
@@ -30,7 +29,7 @@ def run(
     confined: bool,
     seed: int | None,
 ) -> None:
-    """Grade a folder, a .py file, a notebook or a zip."""
+    """Grade your work: this folder, or the folder, .py file, notebook or zip at PATH."""
     from grader.sandbox import limits
     from grader.sandbox.launcher import Launcher
 
@@ -39,11 +38,13 @@ def run(
     try:
         # First of all, so that the child's NumPy loads while this process loads its own.
         with Launcher(limits.can_keep_secrets if confined else limits.is_separate) as launcher:
-            from grader.submissions.reader import read_path
+            from grader.cli import work
 
             course = common.course()
             exercises = course.select(only)
-            submission = None if watch and path.exists() else read_path(path, course)
+            advice = work.advice(path, is_whole=len(exercises) == len(course.exercises))
+            path = path or common.work_here()
+            submission = None if watch and path.exists() else work.read(path, course)
 
             from grader.course import fresh_seed
             from grader.grading.engine import Grader
@@ -52,7 +53,7 @@ def run(
             if submission is None:
                 from grader.cli.watch import watch_path
 
-                watch_path(path, grader, exercises, format_name, output)
+                watch_path(path, grader, exercises, format_name, output, advice)
                 return
             report = grader.grade(submission, exercises)
     except Exception as error:
@@ -61,9 +62,11 @@ def run(
 
             common.deliver(render_failure(str(common.as_kit_error(error))), output)
         raise
-    common.deliver(render(report, format_name), output)
+    from grader.reports.terminal import out_of
+
+    common.deliver_report(report, format_name, output, advice)
     if output:
-        click.echo(f"{points(report.score)} / {points(report.max_score)}, in {output}", err=True)
+        click.echo(f"{out_of(report)}, in {output}", err=True)
     if fail_under is not None and not report.score >= fail_under:
         raise click.exceptions.Exit(1)
 

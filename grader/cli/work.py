@@ -1,6 +1,10 @@
 """Finding a student's work from where they stand. No folder is searched in depth."""
 
 import os
+import shlex
+import shutil
+import subprocess
+import sys
 import tempfile
 from contextlib import suppress
 from itertools import islice
@@ -8,9 +12,10 @@ from pathlib import Path
 
 from grader.course import Course
 from grader.errors import KitError, Unreadable
+from grader.reports.terminal import Advice
 from grader.sandbox.program import PACKAGE
 from grader.submissions.files import CODE_SUFFIX, MAX_BYTES
-from grader.submissions.reader import Submission
+from grader.submissions.reader import Submission, read_path
 from grader.submissions.sources import SourceFile
 from grader.text import listing, printable
 
@@ -44,19 +49,51 @@ def find(course: Course) -> Path:
     )
 
 
-def with_pointer(submission: Submission, path: Path, course: Course) -> Submission:
-    """With a note, if this is the folder of exercises and a notebook beside it has more done."""
+def read(path: Path, course: Course) -> Submission:
+    submission = read_path(path, course)
+    notes = [*pointers(submission, path, course), *submission.notes]
+    return submission._replace(name=shown(path), notes=notes)
+
+
+def shown(path: Path) -> str:
+    return printable(str(path.resolve() if path.name in ("", os.pardir) else path))
+
+
+def advice(given: Path | None, is_whole: bool) -> Advice:
+    command = own_name()
+    where = f" {printable(_as_typed(str(given)))}" if given else ""
+    if not is_whole:
+        return Advice(command, f"That is only a part. For all of it: {command} run{where}")
+    is_one_file = given and given.is_file() and given.suffix == ".zip"
+    return Advice(command, "" if is_one_file else f"To hand in: {command} submit{where}")
+
+
+def own_name() -> str:
+    """What to type for `grade`, which is not on the path unless its environment is active."""
+    started = Path(sys.argv[0]).absolute().with_suffix("")
+    if started.name == "grade" and not shutil.which("grade"):
+        for base in (Path(), Path(os.pardir)):
+            if started.is_relative_to(base.resolve()):
+                return _as_typed(f"{base}{os.sep}{started.relative_to(base.resolve())}")
+    return "grade"
+
+
+def _as_typed(word: str) -> str:
+    return subprocess.list2cmdline([word]) if os.name == "nt" else shlex.quote(word)
+
+
+def pointers(submission: Submission, path: Path, course: Course) -> list[str]:
+    """A note, if this is the folder of exercises and a notebook beside it has more done."""
     if not (path.is_dir() and path.resolve().name == PACKAGE):
-        return submission
+        return []
     done = {name for file in submission.files.values() for name in file.attempted}
     notebooks = (_opened(each, course) for each in _notebooks(path.resolve().parent, course))
-    notes = [
+    return [
         f"{file.label} has answers to {count} of the exercises that are not started in {PACKAGE}/."
         f" It was not read. To count it, leave {PACKAGE}/ off the command, or name the notebook."
         for file in notebooks
         if file and (count := len(file.attempted - done))
     ]
-    return submission._replace(notes=[*notes[:1], *submission.notes])
 
 
 def _is_release(folder: Path, course: Course) -> bool:

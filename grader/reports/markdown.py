@@ -2,14 +2,16 @@
 
 import re
 
-from grader.reports.terminal import basis, is_worth_telling, out_of, summary
+from grader.reports.terminal import basis, is_worth_telling, next_step, out_of, state, what_is_left
 from grader.results import Report
 
 
 def render(report: Report) -> str:
     lines = [f"## {escaped(report.title)}: {out_of(report)}", ""]
     lines += ["| Section | Score | State |", "|---|--:|---|"]
-    lines += [f"| {s.title} | {out_of(s)} | {summary(s.exercises)} |" for s in report.sections]
+    lines += [f"| {escaped(s.title)} | {out_of(s)} | {state(s)} |" for s in report.sections]
+    # The next step would name a student's file, which is safe only in a code block.
+    lines += ["", escaped(what_is_left(report) or next_step(report))]
     for exercise in filter(is_worth_telling, report.exercises):
         names = "".join(f" `{mistake}`" for mistake in exercise.mistakes)
         lines += ["", f"### `{exercise.id}`: {out_of(exercise)}{names}", ""]
