@@ -124,11 +124,11 @@ def test_stubs_hold_no_solution():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_watch_survives_half_written_files(tmp_path):
-    path = solved(tmp_path / "work", relu=returning("relu", "z")) / "activations.py"
+    path = solved(tmp_path / "exercises", relu=returning("relu", "z")) / "activations.py"
     whole = (ROOT / "solutions/activations.py").read_bytes()
-    command = [TOOLS / "grade", "run", path.parent, "--watch"]
+    command = [TOOLS / "grade", "run", "--watch"]
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, cwd=tmp_path
     ) as watcher:
 
         def shown_until(text):
@@ -145,7 +145,7 @@ def test_watch_survives_half_written_files(tmp_path):
             path.write_bytes(whole)
             assert "Changed: relu, 0 -> 2 / 2" in shown_until("Full marks")
             shutil.rmtree(path.parent)
-            shown_until("does not exist")
+            shown_until("Waiting for the next save")
             solved(path.parent, relu=returning("relu", "z"))
             shown_until("Next: relu")
             path.write_bytes(whole)
@@ -153,3 +153,11 @@ def test_watch_survives_half_written_files(tmp_path):
         finally:
             watcher.send_signal(signal.SIGINT)
         assert watcher.wait() == 130
+
+
+@pytest.mark.parametrize("format_name", ["html", "markdown", "junit"])
+def test_machine_formats_are_utf_8_on_any_console(tmp_path, format_name):
+    raises = "def relu(z):\n    raise ValueError('−é')"
+    words = ("run", solved(tmp_path / "work", relu=raises), "--only", "relu")
+    told = grade(*words, "--format", format_name, env={"PYTHONIOENCODING": "cp1252"}).stdout
+    assert "−é" in told and "\\u2212" not in told
