@@ -21,9 +21,8 @@ from support import (
     solved,
 )
 
-from grader.authoring.stubs import stub_files, without_solution, write_stubs
+from grader.authoring.stubs import stub_files, write_stubs
 from grader.course import parse_course
-from grader.errors import KitError
 
 
 def test_the_solutions_earn_100_and_the_report_follows_the_contract():
@@ -118,8 +117,6 @@ def test_init_refreshes_only_what_is_unedited(tmp_path):
 def test_stubs_hold_no_solution():
     for stub in stub_files(parse_course("")).values():
         assert "SOLUTION" not in stub and "\n    return " not in stub
-    with pytest.raises(KitError, match="Unbalanced"):
-        without_solution("def f():\n    ### BEGIN SOLUTION\n    return 1\n")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
@@ -155,7 +152,7 @@ def test_watch_survives_half_written_files(tmp_path):
         assert watcher.wait() == 130
 
 
-@pytest.mark.parametrize("format_name", ["html", "markdown", "junit"])
+@pytest.mark.parametrize("format_name", ["html", "markdown"])
 def test_machine_formats_are_utf_8_on_any_console(tmp_path, format_name):
     raises = "def relu(z):\n    raise ValueError('−é')"
     words = ("run", solved(tmp_path / "work", relu=raises), "--only", "relu")

@@ -10,11 +10,11 @@ from string import Template
 from grader.authoring.compiled import released_data
 from grader.authoring.kit_cell import kit_cell
 from grader.authoring.notebook import notebook_text
+from grader.authoring.readme import student_readme
 from grader.authoring.stubs import stub_files
 from grader.course import Course
 from grader.course.folder import read_folder
 from grader.course.paths import BUILT_IN_COURSE, PACKAGE
-from grader.reports.markdown import escaped
 
 Files = dict[str, bytes]
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -57,16 +57,8 @@ def release_files(course: Course) -> Files:
 
 def student_files(course: Course) -> Files:
     stubs = {name: text.encode() for name, text in stub_files(course).items()}
-    first = course.exercises[0]
-    readme = _filled(
-        "student_readme.md",
-        title=escaped(course.title),
-        first=first.id,
-        first_file=f"{first.section.module}.py",
-        notebook=course.name,
-    )
     files = {
-        "README.md": readme,
+        "README.md": student_readme(course).encode(),
         **_within("exercises", stubs),
         **_within("grader/data/released", released_data(course)),
         **_installable(_FOR_STUDENTS, "+student", without=_COMPILERS),

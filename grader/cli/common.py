@@ -1,8 +1,6 @@
 """What the commands share: options, error handling and output."""
 
 import os
-import shutil
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar

@@ -92,10 +92,10 @@ class _Files:
     def selections(self, due: Report) -> Iterator[dict[str, str]]:
         """From the fewest files that should do, to all that the grader reads."""
         counted = self._counted(due)
-        yield self._with_needs(counted, takes_copies=False)
-        yield self._with_needs(counted, takes_copies=True)
+        yield self._with_needs(counted, is_generous=False)
+        yield self._with_needs(counted, is_generous=True)
         everything = dict.fromkeys(self._code, "kept, since the score may depend on it") | counted
-        yield self._with_needs(everything, takes_copies=True)
+        yield self._with_needs(everything, is_generous=True)
 
     def _counted(self, due: Report) -> dict[SourceFile, str]:
         ids: dict[SourceFile, list[str]] = {}
@@ -122,25 +122,28 @@ class _Files:
         )
         return next(labelled, None)
 
-    def _with_needs(self, counted: dict[SourceFile, str], takes_copies: bool) -> dict[str, str]:
-        """By name, with what they import and open."""
+    def _with_needs(self, counted: dict[SourceFile, str], is_generous: bool) -> dict[str, str]:
+        """By name, with what they import and open. Generously, with all that they may mean."""
         taken, to_follow = dict(counted), list(counted)
         for user in to_follow:
             for file in self._used_by(user):
                 is_copy = file in self._with_answers and any(
                     file.original == other.original for other in counted
                 )
-                if file not in taken and (takes_copies or not is_copy):
+                if file not in taken and (is_generous or not is_copy):
                     taken[file] = f"used by {printable(user.path.name)}"
                     to_follow.append(file)
         code = "\n".join(file.code for file in taken)
-        named = dict.fromkeys(data_files(self._gathered.others, code)[0], "data")
-        named = {name: why for name, why in named.items() if name in self._whole.program.data}
+        named = {
+            name: "data"
+            for name in data_files(self._gathered.others, code)[0]
+            if name in self._whole.program.data and (is_generous or Path(name).suffix in code)
+        }
         named |= {file.name: why for file, why in taken.items()}
         # What a notebook's cell writes comes with the notebook.
         for notebook in (file for file in self._code if file.is_notebook):
             for written in (str(notebook.path.parent / n) for n in written_files(notebook.cells)):
-                if written not in self._gathered.contents and named.pop(written, None):
+                if written not in self._gathered.contents and named.pop(written, ""):
                     named.setdefault(notebook.name, f"writes {printable(written)}")
         return dict(sorted(named.items()))
 

@@ -137,17 +137,20 @@ def table(report: Report) -> list[str]:
         *((section.title, section, state(section)) for section in report.sections),
         ("Total", report, f"{points(report.pending)} more to be marked" * bool(report.pending)),
     ]
-    scores = max(len(out_of(result)) for _, result, _ in rows)
+    halves = [out_of(result).partition(" / ") for _, result, _ in rows]
+    after = max(len(total) for _, _, total in halves)
+    aligned = [got + over + (total.ljust(after) if over else "") for got, over, total in halves]
+    scores = max(map(len, aligned))
     longest = max(len(title) for title, _, _ in rows)
     room = _width() - scores - max(len(remark) for _, _, remark in rows) - 4
     has_bars = room - _BAR - 2 >= min(longest, _ROOMY_TITLE)
     has_remarks = room >= min(longest, _BAR)
     room = room - (_BAR + 2) * has_bars if has_remarks else _width() - scores - 2
     width, lines = min(longest, room), []
-    for title, result, remark in rows:
+    for (title, result, remark), score in zip(rows, aligned, strict=True):
         first, *rest = textwrap.wrap(title, width, subsequent_indent="  ") or [""]
         cells = [style(first.ljust(width), bold=True) if result is report else first.ljust(width)]
-        cells += [out_of(result).rjust(scores), *[_bar(result)] * has_bars, remark * has_remarks]
+        cells += [score.rjust(scores), *[_bar(result)] * has_bars, remark * has_remarks]
         lines += ["  ".join(cells).rstrip(), *rest]
     return lines
 
