@@ -23,6 +23,7 @@ _REJECTED = re.compile(
     r"|(?:anything|all) but)|n['’]t)\b(?:(?!\b(?:but|so|hence|thus|therefore)\b|\.\s)[^,;:()])*"
     r"|\bnon[- ]?\w{3,}"
 )
+_ANOTHER_CHOICE = re.compile(r"^\s*(?:or|alternatively)\b|\balso (?:work|fit|fine|ok|possible)")
 _BRACKETS = re.compile(r"\(([^()]*)\)")
 _CLAUSE_END = re.compile(r"[,;/|&]|\b(?:and|but)\b")
 _CAPITAL_INSIDE = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
@@ -49,10 +50,10 @@ def terms_in(text: str, role: str, vocabulary: Vocabulary) -> frozenset[str]:
     remarks, outside = _BRACKETS.findall(text), _BRACKETS.sub(" ", text)
     passages = [*_EXPLANATION.split(outside), *remarks]
     found = next(filter(None, map(names.in_passage, passages)), {UNKNOWN})
+    for passage in filter(_ANOTHER_CHOICE.search, passages):
+        found |= names.in_passage(_EXPLANATION.split(passage)[0])
     for remark in remarks:
-        if re.match(r"\s*or\b", remark):
-            found |= names.in_passage(_EXPLANATION.split(remark)[0])
-        elif name := names.known.get("".join(names.words(remark))):
+        if name := names.known.get("".join(names.words(remark))):
             found |= {name} - names.general if found - names.general else {name}
     return frozenset(found)
 

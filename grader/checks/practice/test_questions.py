@@ -10,13 +10,14 @@ from grader.checks import keyed
 from grader.checks.answer import Answer
 from grader.checks.mismatch import BadReply, Failure, Mismatch, show
 from grader.checks.spelling import UNKNOWN, affirmed, mentioned
-from grader.course.questions import ChoiceQuestion, NumberQuestion, StatementQuestion
+from grader.course.questions import ChoiceQuestion, NumberQuestion, StatementQuestion, Vocabulary
 from grader.course.tables import table
 from grader.probes.tables import NumberKey
 from grader.text import listing
 
 checks = pytest.mark.checks
 _ROUNDED_SHARE = 0.5
+_WORDS_IN_A_NAME = 3
 # Room for the error of floats, so that a number on a boundary is inside it.
 _JUST_OVER = 1 + 1e-9
 
@@ -168,11 +169,9 @@ def test_choice(answer: Answer, part: str) -> None:
         advice.append(
             f"Your {listing(right)} {'earns its' if len(right) == 1 else 'earn their'} share."
         )
-    # A right name that is no plain alternative may be the real choice, and the wrong one a comment.
-    is_mixed = any(
-        mentioned(chosen.texts[at], role, answer.course.vocabulary).intersection(key.fitting[at])
-        and not re.search(r"\bor\b|/", chosen.texts[at].lower())
-        for role, at, _ in wrong
+    may_be_misread = any(
+        _may_mean_more(chosen.texts[at], role, term, key.fitting[at], answer.course.vocabulary)
+        for role, at, term in wrong
     )
     is_unread = any(
         UNKNOWN in terms and text.strip()
@@ -180,6 +179,16 @@ def test_choice(answer: Answer, part: str) -> None:
     )
     mistake = f"wrong-{wrong[0][0]}" if wrong else "unrecognised" if is_unread else "unanswered"
     told = (chosen.as_given, mistake, " ".join(filter(None, advice)), earned)
-    if is_unread or is_mixed:
+    if is_unread or may_be_misread:
         raise Mismatch(keyed.InDoubt(*told, words=chosen.as_given))
     raise Mismatch(*told)
+
+
+def _may_mean_more(
+    text: str, role: str, term: str, fitting: tuple[str, ...], vocabulary: Vocabulary
+) -> bool:
+    """Whether a wrong term may be only a comment on a right one, or be changed by further words."""
+    if re.search(r"\bor\b|/", text.lower()):
+        return False
+    is_qualified = vocabulary.terms[role][term].general and len(text.split()) > _WORDS_IN_A_NAME
+    return is_qualified or not mentioned(text, role, vocabulary).isdisjoint(fitting)
