@@ -13,6 +13,7 @@ from grader.notebook.history import as_submission
 from grader.notebook.kernel import Kernel
 from grader.notebook.names import Names
 from grader.notebook.saved import Saved
+from grader.reports import terminal
 from grader.results import ExerciseResult, Report
 from grader.submissions.python import KIT_CELL
 from grader.text import listing, points
@@ -49,7 +50,7 @@ def check_all(kernel: Kernel, course: Course) -> None:
     for result in [each for each in views.left_to_do(report, course) if each.needs_work][
         :_MOST_TOLD
     ]:
-        print(*views.feedback(result), "", sep="\n")
+        print(*terminal.details(result), "", sep="\n")
     views.warn(report.flags)
     is_behind = bool(saved and saved.is_behind(kernel))
     print(views.standing(report, course, views.hand_in(saved, is_behind)))
@@ -60,7 +61,7 @@ def tell(report: Report) -> None:
     for result in report.exercises:
         # `nbgrader validate` shows only what a failed cell wrote to stderr.
         is_rejected = nbgrader_step() == "validate" and not _is_good(result)
-        print("\n".join(views.feedback(result)), file=sys.stderr if is_rejected else None)
+        print("\n".join(terminal.details(result)), file=sys.stderr if is_rejected else None)
         if result.curve and not nbgrader_step():
             views.show_curve(result.curve)
     if any(result.needs_work for result in report.exercises):

@@ -37,7 +37,7 @@ class Kernel:
         earlier = shell.history_manager.input_hist_raw
         for number, text in enumerate(earlier):
             is_running = number == len(earlier) - 1
-            self._add(self._request().get("cellId") if is_running else None, text)
+            self._add(self._cell_id() if is_running else None, text)
 
     def texts(self) -> list[str]:
         """Each at the position of its number."""
@@ -46,6 +46,10 @@ class Kernel:
 
     def _request(self) -> dict[str, Any]:
         return dict(getattr(self.shell, "parent_header", {}).get("metadata") or {})
+
+    def _cell_id(self) -> str | None:
+        request = self._request()
+        return request.get("cellId") or request.get("colab", {}).get("cell_id") or None
 
     def _add(self, cell: str | None, text: str) -> None:
         self._number += 1
@@ -64,7 +68,7 @@ class Kernel:
             for cell in self._request().get("deletedCells") or ():
                 self._drop(cell)
                 self.deleted[cell] = time.time()
-            self._add(getattr(info, "cell_id", None), info.raw_cell)
+            self._add(self._cell_id(), info.raw_cell)
 
     def after_cell(self, result: Any) -> None:
         error = result and result.error_in_exec

@@ -30,7 +30,7 @@ class Names:
         if not lacking:
             return []
         cells = self._saved.notebook["cells"] if self._saved else ()
-        code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+        code = [cell["source"] for cell in cells if cell["cell_type"] == "code"]
         defined = {*self._course.points, *_reads([*shared_preamble(self._course), *code])}
         return [name for name in lacking if name in defined]
 

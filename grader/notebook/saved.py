@@ -60,17 +60,32 @@ def find(kernel: Kernel) -> Saved | None:
         with suppress(OSError):
             if path.suffix == ".ipynb" and (status := path.stat()).st_size <= _MOST_BYTES:
                 saved_at[path] = status.st_mtime
-    found = []
-    for path in sorted(saved_at, key=lambda p: (p != likeliest, -saved_at[p]))[:_MOST_NOTEBOOKS]:
-        with suppress(OSError, ValueError, LookupError, TypeError):
-            saved = Saved(path.name, json.loads(path.read_bytes()), saved_at[path])
-            if any("from grader.notebook import check" in text for text in saved.texts):
-                found.append(saved)
-    ran = {run.text.strip() for run in _own_runs(kernel).values()}
     # One that the editor has named is left only for a later one, as after "Save As".
-    since = saved_at.get(likeliest, 0)
-    rivals = (saved for saved in found if (saved.when or 0) >= since)
-    return max(rivals, key=lambda saved: len(ran & saved.texts), default=None)
+    rivals = [path for path in saved_at if saved_at[path] >= saved_at.get(likeliest, 0)]
+    rivals.sort(key=lambda path: (path != likeliest, -saved_at[path]))
+    found = filter(None, (_opened(path, saved_at[path]) for path in rivals[:_MOST_NOTEBOOKS]))
+    ran = {run.text.strip() for run in _own_runs(kernel).values()}
+    return max(found, key=lambda saved: len(ran & saved.texts), default=None)
+
+
+def _opened(path: Path, when: float) -> Saved | None:
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        if b"from grader.notebook import check" in (content := path.read_bytes()):
+            return _as_saved(path.name, json.loads(content), when)
+    return None
+
+
+def _as_saved(name: str, notebook: dict[str, Any], when: float | None) -> Saved:
+    cells = [
+        {
+            "cell_type": cell["cell_type"],
+            "id": cell.get("id"),
+            "metadata": dict(cell.get("metadata") or {}),
+            "source": "".join(cell["source"]),
+        }
+        for cell in notebook["cells"]
+    ]
+    return Saved(name, {"cells": cells, "metadata": dict(notebook.get("metadata") or {})}, when)
 
 
 def from_colab(course: Course) -> Saved | None:
@@ -78,13 +93,12 @@ def from_colab(course: Course) -> Saved | None:
     with suppress(Exception):
         request = sys.modules["google.colab"]._message.blocking_request
         notebook = request("get_ipynb", timeout_sec=_COLAB_SECONDS)["ipynb"]
-        if (saved := Saved(f"{course.name}.ipynb", notebook, None)).texts:
-            return saved
+        return _as_saved(f"{course.name}.ipynb", notebook, None)
     return None
 
 
 def _text(cell: Cell) -> str:
-    return "".join(cell["source"]).strip()
+    return str(cell["source"]).strip()
 
 
 def _own_runs(kernel: Kernel) -> dict[str, Run]:

@@ -15,10 +15,6 @@ from grader.results import Curve, ExerciseResult, Report, SectionResult
 from grader.text import points
 
 
-def feedback(result: ExerciseResult) -> list[str]:
-    return terminal.details(result)
-
-
 def remarks(report: Report) -> list[str]:
     first = next(result for result in report.exercises if result.needs_work)
     return [*terminal.notes(report), f'For help: hint("{first.id}")']
@@ -45,16 +41,17 @@ def standing(report: Report, course: Course, hand_in: str) -> str:
     for section in report.sections:
         left = [e for e in section.exercises if e.status not in ("passed", "pending")]
         mark = style("to do", fg="red") if left else style("done ", fg="green")
-        lines.append(f"{mark}  {section.title:<{width}}  {tally(section)}")
         unstarted = [e.id for e in left if e.status == "not_started"]
+        is_untouched = len(unstarted) == len(section.exercises)
+        state = tally(section) + ", not started" * is_untouched
+        lines.append(f"{mark}  {section.title:<{width}}  {state}")
         lines += [
             f"{'':9}{e.id}: {points(e.score)} / {points(e.max_score)}, {e.status}"
             for e in left
             if e.needs_work
         ]
-        if unstarted:
-            names = f": {', '.join(unstarted)}" * (len(unstarted) < len(section.exercises))
-            lines += terminal.wrap(f"not started{names}", " " * 9, " " * 11)
+        if unstarted and not is_untouched:
+            lines += terminal.wrap(f"not started: {', '.join(unstarted)}", " " * 9, " " * 11)
     lines += ["", style(f"Total: {tally(report)}", bold=True)]
     if report.notes:
         lines += ["", *terminal.notes(report)]
@@ -128,5 +125,5 @@ def show_curve(curve: Curve) -> None:
         f'<path d="{plot.expected}" stroke="#0b57d0" stroke-width="20" stroke-dasharray="60 40"/>'
         "</g></svg>"
     )
-    display({"image/svg+xml": picture, "text/plain": caption}, raw=True)
+    display({"image/svg+xml": picture, "text/plain": "(a chart)"}, raw=True)
     print("\n".join(terminal.wrap(caption, "  ")))
