@@ -3,6 +3,7 @@
 nbgrader takes a cell's last value as its score, and anything on stderr as a failure.
 """
 
+import base64
 import re
 import sys
 from dataclasses import replace
@@ -70,12 +71,17 @@ def chart(*names: object) -> None:
     """Draw functions beside their derivatives."""
     if nbgrader_step():
         return
-    from IPython.display import Image, display
+    from IPython.display import display
 
     from grader.study import for_notebook
 
     ids = [_id_of(name, _course()) for name in names]
-    display(Image(for_notebook.chart(_course(), ids), alt=f"Chart: {', '.join(ids) or 'all'}"))
+    picture = base64.b64encode(for_notebook.chart(_course(), ids)).decode()
+    alt = f"Chart: {', '.join(ids) or 'all'}"
+    # Not as an Image, which takes no `alt` in Colab's IPython 7.
+    display(
+        {"image/png": picture, "text/plain": alt}, metadata={"image/png": {"alt": alt}}, raw=True
+    )
 
 
 @calm

@@ -74,13 +74,14 @@ class Kernel:
         error = result and result.error_in_exec
         if isinstance(error, KeyboardInterrupt) and result.info.store_history:
             cell, run = next(reversed(self.cells.items()))
-            self.cells[cell] = run._replace(finished=_before(error, run.text))
+            frames = traceback.walk_tb(error.__traceback__)
+            lines = (line for frame, line in frames if frame.f_globals is self.shell.user_ns)
+            self.cells[cell] = run._replace(finished=_before(next(lines, 0) or 0, run.text))
             self.interrupted.add(run.text)
 
 
-def _before(interrupt: BaseException, text: str) -> str:
-    frames = traceback.walk_tb(interrupt.__traceback__)
-    line = next((line for frame, line in frames if frame.f_code.co_name == "<module>"), 0) or 0
+def _before(line: int, text: str) -> str:
+    """The statements above the one that has this line."""
     # IPython drops a cell's first blank lines before it counts them.
     line += text[: -len(text.lstrip()) or None].count("\n")
     lines = text.split("\n")
