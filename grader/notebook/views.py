@@ -45,11 +45,7 @@ def standing(report: Report, course: Course, hand_in: str) -> str:
         is_untouched = len(unstarted) == len(section.exercises)
         state = tally(section) + ", not started" * is_untouched
         lines.append(f"{mark}  {section.title:<{width}}  {state}")
-        lines += [
-            f"{'':9}{e.id}: {points(e.score)} / {points(e.max_score)}, {e.status}"
-            for e in left
-            if e.needs_work
-        ]
+        lines += [f"{'':9}{e.id}: {_state(e)}" for e in left if e.needs_work]
         if unstarted and not is_untouched:
             lines += terminal.wrap(f"not started: {', '.join(unstarted)}", " " * 9, " " * 11)
     lines += ["", style(f"Total: {tally(report)}", bold=True)]
@@ -58,6 +54,12 @@ def standing(report: Report, course: Course, hand_in: str) -> str:
     return "\n".join(
         [*lines, "", *terminal.wrap(_next_step(report, course)), *terminal.wrap(hand_in)]
     )
+
+
+def _state(result: ExerciseResult) -> str:
+    if result.status == "partial" and not result.share:
+        return "partly answered, and your instructor will mark those parts"
+    return f"{points(result.score)} / {points(result.max_score)}, {result.status}"
 
 
 def left_to_do(report: Report, course: Course) -> list[ExerciseResult]:
