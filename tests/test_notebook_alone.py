@@ -209,7 +209,7 @@ def test_the_lesson_reads_in_order_and_shows_all_points(path):
         heading = cells[at - 1]["source"].partition("\n")[0]
         assert re.search(rf"\({course.points[exercise.id]:g} points?\)$", heading)
         if exercise.id.endswith("jacobian"):
-            assert "is its *Jacobian*" in cells[at - 1]["source"]
+            assert re.search(r"(?is)Jacobian.*\brow.*\bcolumn", cells[at - 1]["source"])
     assert ids[-1] == "total" and not cells[-1]["metadata"]["nbgrader"]["grade"]
 
 
