@@ -54,6 +54,7 @@ class Loader:
         self._builtins = vars(builtins) | {"__import__": self.importer, "display": print}
         self._scopes: list[Scope] = []
         self._shared: list[Scope] = []
+        self._plain: dict[Document, Scope] = {}
         # What has been worked out, with the libraries that that took.
         self._results: dict[object, tuple[Any, set[str]]] = {}
         self._unfinished: list[object] = []
@@ -76,7 +77,10 @@ class Loader:
         def build() -> Any:
             if not (answers := self._plan.answers(exercise)):
                 return self._answer(exercise, None)
-            document, (statement, name, _), view, needs, _ = answers[choice.number]
+            document, (statement, name, _), view, needs, candidate = answers[choice.number]
+            is_alone = needs.names & self._plan.program.homes.keys() <= {name}
+            if document.is_plain and is_alone and not candidate.is_active:
+                return self._answer(exercise, self._define(document, needs).get(name))
             if given := {other: self._chosen_answer(other) for other in choice.relinked}:
                 needs = needs_of(document, name, view, statement, given)
             return self._answer(exercise, self._run(document, needs, given).values.get(name))
@@ -164,6 +168,17 @@ class Loader:
                 scope.values[name] = self._answer(name, None)
         return scope
 
+    def _define(self, document: Document, needs: Needs) -> dict[str, Any]:
+        """Where each name has one meaning and nothing but definitions run, one namespace serves."""
+        if not (scope := self._plain.get(document)):
+            scope = self._plain[document] = self._new_scope(document)
+        for statement in needs.statements:
+            if statement not in scope.ran and isinstance(statement.code, CodeType):
+                scope.ran.add(statement)
+                with contextlib.suppress(Exception):
+                    exec(statement.code, scope.values)
+        return scope.values
+
     def _new_scope(self, document: Document) -> Scope:
         name = "__main__" if document.has_cells else f"{PACKAGE}.file{document.number}"
         if name not in sys.modules:
@@ -196,7 +211,7 @@ class Loader:
             or _key(scope.document, statement) in self.fatal
         ):
             return None
-        answers = {name: scope.values.get(name) for name, _ in scope.document.answers_in(statement)}
+        answers = [(n, e, scope.values.get(n)) for n, e in scope.document.answers_in(statement)]
         try:
             with (
                 contextlib.nullcontext() if statement.is_inert else self._watching(scope, statement)
@@ -209,10 +224,10 @@ class Loader:
             raise
         except BaseException as error:
             return error
-        for name, exercise in scope.document.answers_in(statement):
+        for name, exercise, before in answers:
             # `f = plot(f)` looked like a wrapper, and was not.
-            if not callable(scope.values.get(name)) and answers[name] is not None:
-                scope.values[name] = answers[name]
+            if not callable(scope.values.get(name)) and before is not None:
+                scope.values[name] = before
             self._answer(exercise, scope.values.get(name))
         return None
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.sandbox.document import POSITION, SHADOWED, Document, gives_data
 from grader.sandbox.statements import Statement
 
-_LOOKS_UP_NAMES = frozenset(["globals", "eval", "vars"])
+LOOKS_UP_NAMES = frozenset(["globals", "eval", "vars"])
 
 
 class View(NamedTuple):
@@ -126,7 +126,7 @@ class _Search:
             self._callers.append(statement)
             for function in self._functions:
                 self._call(function, statement.index)
-        if not _LOOKS_UP_NAMES.isdisjoint(statement.reads | statement.reads_later):
+        if not LOOKS_UP_NAMES.isdisjoint(statement.reads | statement.reads_later):
             # It may ask for any function, or any name that it spells out.
             words = set(re.findall(r"\w+", statement.text))
             at = self._view.position if statement.is_definition else statement.index

@@ -11,13 +11,14 @@ from types import CodeType
 from typing import NamedTuple
 
 from grader.sandbox.document import Definition, Document
-from grader.sandbox.needs import Needs, View, needs_of
+from grader.sandbox.needs import END, LOOKS_UP_NAMES, Needs, View, needs_of
 from grader.sandbox.offers import ORDER, Offer, offers_in
 from grader.sandbox.program import LIBRARIES, MOST_CANDIDATES, PACKAGE, Candidate, Program, place
 from grader.sandbox.statements import Import, Statement
 
 _MOST_SPANS = 60
 _IMPORTS_BY_NAME = re.compile(r"""(?:import_module\(|__import__\(|modules\[)\s*["'](\w+)""")
+_INDIRECT = LOOKS_UP_NAMES | {"__import__"}
 
 Reached = dict[Statement, Document]
 
@@ -129,6 +130,8 @@ class Plan:
         home = self.program.homes[exercise]
         documents = [each for each in self.documents if exercise in each.definitions]
         documents.sort(key=lambda each: each.source.module not in ("", home))
+        if len(documents) == 1 and (answer := self._plain_answer(documents[0], exercise)):
+            return [answer]
         offers = [[(each, *offer) for offer in self._offers(each, exercise)] for each in documents]
         mains = [each[0] for each in offers if each]
         in_turn = [offer for turn in zip_longest(*offers) for offer in turn if offer]
@@ -147,6 +150,24 @@ class Plan:
                     candidate=candidate._replace(may_wait=True)
                 )
         return list(distinct.values())
+
+    def _plain_answer(self, document: Document, exercise: str) -> Answer | None:
+        """The usual answer, found without a search: one function that uses at most NumPy."""
+        definition, *others = document.definitions[exercise]
+        statement, name, kind = definition
+        if others or kind == "broken" or not (document.is_plain and statement.is_definition):
+            return None
+        used = statement.reads_later
+        imports = [document.binders[n][0] for n in used if document.binders.get(n)]
+        is_simple = statement.is_inert and all(each.is_import and each.is_inert for each in imports)
+        if not (is_simple and used.isdisjoint(self.program.homes) and used.isdisjoint(_INDIRECT)):
+            return None
+        needs = Needs([*imports, statement], {name, *used}, {})
+        spans = [_span(document, each) for each in needs.statements]
+        libraries = ["numpy"] if imports else []
+        facts = (spans, False, libraries, list[str](), statement.parameters, _fingerprint(needs))
+        candidate = Candidate(kind, name, statement.place, [document.number], True, *facts, {})
+        return Answer(document, definition, END, needs, candidate)
 
     def _offers(self, document: Document, exercise: str) -> list[Offer]:
         definitions = [d for d in document.definitions[exercise] if self._counts(d, document)]
@@ -184,10 +205,7 @@ class Plan:
         is_active = not all(each.is_inert for each in needs.statements)
         if others or is_active:
             everything, all_libraries = self._reach(document, needs, is_own=False)
-        spans = [
-            (holder.number, each.chunk, each.start, each.start + len(each.block.text))
-            for each, holder in (own or {statement: document}).items()
-        ]
+        spans = [_span(holder, each) for each, holder in (own or {statement: document}).items()]
         candidate = Candidate(
             kind,
             name,
@@ -246,6 +264,11 @@ class Plan:
             for name, binders in document.binders.items()
             if not {name, name.lower()} & self._exercises.keys() and binders[-1].is_definition
         ][:500]
+
+
+def _span(document: Document, statement: Statement) -> tuple[int, int, int, int]:
+    end = statement.start + len(statement.block.text)
+    return document.number, statement.chunk, statement.start, end
 
 
 def _fingerprint(needs: Needs) -> int:

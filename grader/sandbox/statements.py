@@ -19,8 +19,11 @@ _WRITES_FILE = re.compile(r"\b(?:save(?:z\w*|txt)?|dump|write\w*|to_csv|tofile)\
 _FILE_NAME = re.compile(r"""([\w-]+)\.\w{1,7}["']""")
 _BINDS_ANYTHING = re.compile(r"\b(?:globals|vars|locals)\(\)(?:\[.*\] *=[^=]|\.update)|\bexec\(")
 _MAIN_GUARD = re.compile(r"""if[ (]+__name__ *== *["']__main__""")
-_LOAD_GLOBAL, _LOAD_NAME, _IMPORT = map(dis.opmap.get, ("LOAD_GLOBAL", "LOAD_NAME", "IMPORT_NAME"))
+_LOAD_GLOBAL, _LOAD_NAME = dis.opmap["LOAD_GLOBAL"], dis.opmap["LOAD_NAME"]
+_IMPORT = dis.opmap["IMPORT_NAME"]
 _STORES = {dis.opmap[name] for name in ("STORE_NAME", "DELETE_NAME", "STORE_GLOBAL")}
+_OPCODES = bytes([_LOAD_GLOBAL, _LOAD_NAME, _IMPORT, *_STORES])
+_WANTED = re.compile(b"[%b]" % re.escape(_OPCODES))
 _NO_NAMES: frozenset[str] = frozenset()
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -61,7 +64,7 @@ class Statement:
     def star(self) -> Import | None:
         return self.imports[0] if self.is_import and self.imports[0].attribute == "*" else None
 
-    @property
+    @cached_property
     def is_inert(self) -> bool:
         """Whether running it can neither fail nor take time."""
         if self.is_import:
@@ -133,7 +136,7 @@ class Statement:
 def statements(chunks: tuple[Chunk, ...], is_main: bool) -> Iterator[Statement]:
     for number, (label, text) in enumerate(chunks):
         start = 0
-        for block in split(label, text):
+        for block in split(label, text) if text.strip() else ():
             whole = Statement(label, number, start, block)
             start += len(block.text)
             if not isinstance(block.code, CodeType):
@@ -185,12 +188,12 @@ def _inner_code(code: CodeType) -> Iterator[CodeType]:
 
 
 def _instructions(code: CodeType) -> list[tuple[int, str]]:
-    """Each distinct instruction that loads, stores or imports a global name, with the name."""
-    wanted, names, raw = {_LOAD_GLOBAL, _LOAD_NAME, _IMPORT, *_STORES}, code.co_names, code.co_code
+    """Each instruction that loads, stores or imports a global name, with the name."""
+    names, raw = code.co_names, code.co_code
     if len(names) > 127:  # Their arguments take more than a byte.
-        return [(i.opcode, i.argval) for i in dis.get_instructions(code) if i.opcode in wanted]
-    pairs = set(zip(raw[::2], raw[1::2], strict=True))
-    return [(op, names[arg >> (op == _LOAD_GLOBAL)]) for op, arg in pairs if op in wanted]
+        return [(i.opcode, i.argval) for i in dis.get_instructions(code) if i.opcode in _OPCODES]
+    found = ((raw[2 * m.start()], raw[2 * m.start() + 1]) for m in _WANTED.finditer(raw[::2]))
+    return [(op, names[argument >> (op == _LOAD_GLOBAL)]) for op, argument in found]
 
 
 def _imports(tree: ast.AST) -> Iterator[Import]:

@@ -101,7 +101,7 @@ def written_files(cells: list[Cell]) -> dict[str, bytes]:
 def written_answers(cells: list[Cell], course: Course) -> Iterator[tuple[str, str, bool]]:
     """Each answer in words: its exercise, its text, and whether it was in its own cell."""
     for exercise in course.catalogue.values():
-        if not isinstance(exercise, WrittenQuestion):
+        if not isinstance(exercise, WrittenQuestion) or exercise.id not in course.points:
             continue
         if text := _text_of(cell for cell in cells if grade_id(cell) == exercise.id):
             yield exercise.id, text, True
