@@ -15,7 +15,7 @@ _MOST_NOTES = 20
 _SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 # What a line with a syntax error may look like, and what to say where Python's words are obscure.
 _SLIPS = {
-    r"\d,0\d|\b0,\d": "Write a decimal point, not a comma: 0.105.",
+    r"\d,0\d|\b0,\d": "Write a decimal point, not a comma: 1.5.",
     r"[\u2212\u2013\xd7\xb7\xf7\xb2\xb3]": "It has a pasted sign. Type -, *, / or ** instead.",
     r"[\u2018\u2019\u201c\u201d]": "It has curly quotes. Type straight ones instead.",
     rf"(?:(?<![\w.])\d+(?:\.\d*)?|\)) ?(?!e[-+]?\d|(?:{'|'.join(keyword.kwlist)})\b)[A-Za-z]": (
