@@ -134,13 +134,13 @@ def test_the_lone_notebook_finds_the_marks_that_the_instructor_gives(release, py
         code = {e.id: e.score for e in report.exercises if not e.is_keyed}
         assert {name for name in code if code[name] < LECTURE.points[name]} == set(MISTAKES)
         assert {name: float(editor.run(f"check_{name}").value) for name in code} == code
-        waiting = float(re.search(r"Total: .*?, and (\S+) for your instructor", total.text)[1])
-        assert f"Total: {report.score - waiting:g} / {100 - waiting:g}" in total.text
+        waiting = float(re.search(r"Total .* (\S+) more to be marked", total.text)[1])
+        assert f"Total {report.score - waiting:g} / {100 - waiting:g}" in total.text
 
         editor.data = answered(release)
         editor.save()
         finished = editor.run("total").text
-        assert "You have finished" in finished and "to do" not in finished
+        assert "Finished:" in finished and "Left:" not in finished
         assert not re.search(r"\b0 /|/ 100", finished)
 
         for name, blank in [
@@ -184,7 +184,7 @@ def test_under_nbgrader_a_course_is_its_own_from_release_to_marks(tmp_path, pyth
         with opened(folder, data, kernel, HOME=str(folder / "home")) as editor:
             editor.save()
             editor.run("kit")
-            assert "You have finished" in editor.run("total").text
+            assert "Finished:" in editor.run("total").text
 
     (course.root / "nbgrader_config.py").unlink()
     data["metadata"].pop("activation_kit")

@@ -50,15 +50,15 @@ def test_a_check_cell_gives_its_points_and_shows_a_wrong_curve(editor):
 def test_the_total_is_of_the_notebook_as_it_stands_and_says_whether_that_is_saved(editor):
     editor.run("relu", returning("relu", "np.maximum(z, 0.0)"))
     unfound = editor.run("total").text
-    assert "Total: 2 / 100" in unfound and "only the cells that have been run" in unfound
+    assert "Total 2 / 100" in unfound and "only the cells that have been run" in unfound
     assert "Activations 2 / 18" in unfound and "Next: step" in unfound
     cell(editor.data, "linear")["source"] = returning("linear", "z * 1.0")
     editor.save()
     saved = editor.run("total").text
-    assert "Total: 4 / 100" in saved and f"This is {NOTEBOOK} as saved" in saved
+    assert "Total 4 / 100" in saved and f"This is {NOTEBOOK} as saved" in saved
     editor.run("relu", returning("relu", "z"))
     unsaved = editor.run("total").text
-    assert "Total: 2 / 100" in unsaved and "NOT SAVED YET" in unsaved
+    assert "Total 2 / 100" in unsaved and "NOT SAVED YET" in unsaved
     editor.save()
     assert "NOT SAVED" not in editor.run("total").text
 
@@ -90,7 +90,7 @@ message = types.SimpleNamespace(blocking_request=blocking_request)
 sys.modules["google.colab"] = types.SimpleNamespace(_message=message)"""
     editor.call(page)
     shown = editor.run("total").text
-    assert "Total: 2 / 100" in shown and "Download .ipynb" in shown
+    assert "Total 2 / 100" in shown and "Download .ipynb" in shown
     editor.call("message.blocking_request = None")
     assert "only the cells that have been run" in editor.run("total").text
 
@@ -133,7 +133,7 @@ def test_a_deleted_cell_no_longer_counts(editor):
     editor.delete("helper")
     assert "`floor` is left" in editor.run("check_relu").stderr
     shown = editor.run("total")
-    assert "Total: 0 / 100" in shown.text and "`floor` is left" in shown.stderr
+    assert "Total 0 / 100" in shown.text and "`floor` is left" in shown.stderr
 
 
 def test_a_file_beside_the_notebook_is_not_part_of_the_one_file(editor):
@@ -156,7 +156,7 @@ def test_an_interrupted_loop_is_forgotten_but_not_what_ran_before_it(editor, sen
     assert editor.run("check_relu").value == "2.0"
     if not sends_ids:
         editor.save()
-    assert "Total: 2 / 100" in editor.run("total").text
+    assert "Total 2 / 100" in editor.run("total").text
 
 
 def test_an_interrupt_ends_an_answer_that_hangs(editor):

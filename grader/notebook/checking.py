@@ -67,7 +67,7 @@ def tell(report: Report) -> None:
     if any(result.needs_work for result in report.exercises):
         print(*views.remarks(report), sep="\n")
     if not is_alone:
-        print(f"\nTogether: {views.tally(report)}")
+        print(f"\nTogether: {terminal.out_of(report)}")
     views.warn(report.flags)
 
 

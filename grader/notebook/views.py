@@ -4,15 +4,12 @@ import sys
 import time
 from html import escape
 
-from click import style
-
 from grader.course import Course
 from grader.course.lesson import lesson
 from grader.notebook.saved import Saved
 from grader.reports import terminal
 from grader.reports.curve_plot import plotted
-from grader.results import Curve, ExerciseResult, Report, SectionResult
-from grader.text import points
+from grader.results import Curve, ExerciseResult, Report
 
 
 def remarks(report: Report) -> list[str]:
@@ -27,39 +24,15 @@ def warn(warnings: list[str]) -> None:
         print(*(line for part in lines for line in part), sep="\n", file=sys.stderr, flush=True)
 
 
-def tally(result: Report | SectionResult) -> str:
-    """Points that wait are not among those that the score is out of."""
-    out_of = round(result.max_score - result.pending, 6)
-    parts = [f"{points(result.score)} / {points(out_of)}"] * bool(out_of)
-    parts += [f"{points(result.pending)} for your instructor to mark"] * bool(result.pending)
-    return ", and ".join(parts)
-
-
 def standing(report: Report, course: Course, hand_in: str) -> str:
-    width = max(len(section.title) for section in report.sections)
-    lines = []
-    for section in report.sections:
-        left = [e for e in section.exercises if e.status not in ("passed", "pending")]
-        mark = style("to do", fg="red") if left else style("done ", fg="green")
-        unstarted = [e.id for e in left if e.status == "not_started"]
-        is_untouched = len(unstarted) == len(section.exercises)
-        state = tally(section) + ", not started" * is_untouched
-        lines.append(f"{mark}  {section.title:<{width}}  {state}")
-        lines += [f"{'':9}{e.id}: {_state(e)}" for e in left if e.needs_work]
-        if unstarted and not is_untouched:
-            lines += terminal.wrap(f"not started: {', '.join(unstarted)}", " " * 9, " " * 11)
-    lines += ["", style(f"Total: {tally(report)}", bold=True)]
-    if report.notes:
-        lines += ["", *terminal.notes(report)]
-    return "\n".join(
-        [*lines, "", *terminal.wrap(_next_step(report, course)), *terminal.wrap(hand_in)]
-    )
-
-
-def _state(result: ExerciseResult) -> str:
-    if result.status == "partial" and not result.share:
-        return "partly answered, and your instructor will mark those parts"
-    return f"{points(result.score)} / {points(result.max_score)}, {result.status}"
+    steps = (terminal.what_is_left(report), _next_step(report, course))
+    blocks = [
+        terminal.table(report),
+        terminal.notes(report),
+        [line for step in steps for line in terminal.wrap(step)],
+        terminal.wrap(hand_in),
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
 def left_to_do(report: Report, course: Course) -> list[ExerciseResult]:
@@ -73,12 +46,7 @@ def _next_step(report: Report, course: Course) -> str:
         if result.is_written:
             return f"Next: write your answer to {result.id} in its text cell, and save."
         return f'Next: {result.id}. For help: hint("{result.id}")'
-    if report.pending:
-        return (
-            "You have finished: every question has an answer, and all that can be checked here is"
-            " right. Your instructor marks the rest."
-        )
-    return "You have finished, with full marks."
+    return terminal.next_step(report)
 
 
 def hand_in(saved: Saved | None, is_behind: bool) -> str:
