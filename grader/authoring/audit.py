@@ -1,115 +1,159 @@
-"""Proving the kit sound. Each audit yields what is wrong, and nothing if all is well."""
+"""Proving a course sound. Each claim yields what is wrong, and nothing if all is well."""
 
-import itertools
+import json
+import os
+import subprocess
+import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
+from grader.authoring import wrong_answers
 from grader.authoring.leaks import leaks
 from grader.authoring.notebook import notebook_text
-from grader.authoring.release import student_files
+from grader.authoring.release import Files, student_files
 from grader.authoring.stubs import stub_files
+from grader.checks.suite import suite_of
+from grader.compiler import released_tables
 from grader.course import fresh_seed, paths
-from grader.course.exercises import FormulaExercise
-from grader.formulas import numeric
-from grader.formulas.mutants import mutants
-from grader.formulas.values import reference
+from grader.course.sources import module_files
+from grader.course.tables import table
+from grader.errors import GraderFault, KitError
 from grader.grading.engine import Grader
 from grader.results import Report
 from grader.study.hints import hints_for
 from grader.submissions.reader import from_source
-from grader.text import points
+from grader.text import points, printable
 
-Audit = Callable[[Grader], Iterator[str]]
 _SEEDS = 5
 
 
-def _grade_files(grader: Grader, files: dict[str, str]) -> Report:
-    return grader.grade(from_source("the audit", files, grader.course))
+class Audit:
+    def __init__(self, grader: Grader) -> None:
+        self.grader, self.course = grader, grader.course
 
+    @cached_property
+    def student_files(self) -> Files:
+        return student_files(self.course)
 
-def _short_of_full(report: Report, where: str) -> Iterator[str]:
-    for exercise in report.exercises:
-        if exercise.status != ("pending" if exercise.is_written else "passed"):
-            score = f"{points(exercise.score)} of {points(exercise.max_score)}"
-            cause = exercise.message.partition("\n")[0]
-            yield f"{exercise.id} scores {score} {where}. {cause}"
+    def verdicts(self, is_whole: bool) -> Iterator[tuple[str, list[str]]]:
+        """Each claim with its faults. Unless `is_whole`, only those that a release waits for."""
+        yield (first := _verdict(self.the_course_compiles))
+        if first[1]:
+            return  # All the others would say the same.
+        claims = [
+            self.solutions_earn_full_marks,
+            self.every_exercise_can_be_failed,
+            self.the_release_leaks_nothing,
+        ]
+        if any(name.startswith("checks/practice/") for name in self.course.own_files):
+            claims.append(self.practice_checks_work_in_the_release)
+        if is_whole:
+            claims += [self.stubs_earn_nothing, self.every_exercise_has_hints]
+            # Only the built-in course keeps its stubs in a repository.
+            if paths.CHECKOUT and self.course.folders == (paths.BUILT_IN_COURSE,):
+                claims.append(self.generated_files_are_current)
+            claims.append(self.every_mutant_loses_points)
+        yield from map(_verdict, claims)
 
+    def the_course_compiles(self) -> Iterator[str]:
+        faults: dict[str, str] = {}
+        for kind, name in released_tables(self.course):
+            origin = each.origin if (each := self.course.catalogue.get(name)) else name
+            try:
+                if origin not in faults:
+                    table(self.course, kind, name)
+            except KitError as error:
+                faults[origin] = str(error)
+        yield from dict.fromkeys(faults.values())
+        if not faults:
+            suite_of(self.course)
 
-def solutions_earn_full_marks(grader: Grader) -> Iterator[str]:
-    for _ in range(_SEEDS):
-        seed = fresh_seed()
-        report = replace(grader, seed=seed).grade_solutions()
-        if faults := list(_short_of_full(report, f"with seed {seed}")):
-            yield from faults
+    def solutions_earn_full_marks(self) -> Iterator[str]:
+        for _ in range(_SEEDS):
+            seed = fresh_seed()
+            report = replace(self.grader, seed=seed).grade_solutions()
+            if faults := list(self._short_of_full(report, f"with seed {seed}")):
+                yield from faults
+                return
+        yield from self._short_of_full(self._grade(self._notebook(True)), "in the notebook")
+
+    def every_exercise_can_be_failed(self) -> Iterator[str]:
+        return wrong_answers.unguarded(self.grader)
+
+    def the_release_leaks_nothing(self) -> Iterator[str]:
+        yield from (f"{leak}." for leak in leaks(self.course, self.student_files))
+        yield from wrong_answers.answers_in_public_code(self.grader)
+
+    def practice_checks_work_in_the_release(self) -> Iterator[str]:
+        """There they have no hidden helper or fixture, and only part of the grader."""
+        solved = module_files(self.course, solved=True)
+        files = self.student_files | {f"solved/{n}": text.encode() for n, text in solved.items()}
+        with tempfile.TemporaryDirectory() as folder:
+            for name, content in files.items():
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, name).write_bytes(content)
+            program = "from grader.cli import main; main()"
+            done = subprocess.run(
+                [sys.executable, "-c", program, "run", "solved", "--format", "json"],
+                cwd=folder,
+                env=os.environ | {"PYTHONPATH": folder},
+                capture_output=True,
+                encoding="utf-8",
+                check=False,
+            )
+        if done.returncode:
+            cause = done.stderr.strip().rpartition("checks" + os.sep + "practice")[2]
+            yield f"Students get checks/practice/ alone, and it fails: checks/practice{cause}"
             return
-    notebook = {f"{grader.course.name}.ipynb": notebook_text(grader.course, solved=True)}
-    yield from _short_of_full(_grade_files(grader, notebook), "in the notebook")
+        for section in json.loads(done.stdout)["sections"]:
+            for each in section["exercises"]:
+                if each["status"] not in ("passed", "pending"):
+                    yield f"The student's grader faults the solution of {each['id']}."
+
+    def stubs_earn_nothing(self) -> Iterator[str]:
+        for files in (stub_files(self.course), self._notebook(False)):
+            for result in self._grade(files).exercises:
+                if result.status != "not_started":
+                    origin = self.course.catalogue[result.id].origin
+                    yield f"{origin}: the stub of {result.id} is graded as {result.status}."
+
+    def every_exercise_has_hints(self) -> Iterator[str]:
+        for exercise in self.course.exercises:
+            if len([hint for hint in hints_for(exercise) if hint.strip()]) < 2:
+                yield f"{exercise.origin}: {exercise.id} has fewer than two hints."
+
+    def generated_files_are_current(self) -> Iterator[str]:
+        for name, stub in stub_files(self.course).items():
+            path = paths.BUILT_IN_COURSE.with_name("exercises") / name
+            if not path.exists() or path.read_text(encoding="utf-8", errors="replace") != stub:
+                yield f"exercises/{name} is out of date or edited. Run `grade init .` without it."
+
+    def every_mutant_loses_points(self) -> Iterator[str]:
+        return wrong_answers.surviving_mutants(self.grader)
+
+    def _notebook(self, solved: bool) -> dict[str, str]:
+        return {f"{self.course.name}.ipynb": notebook_text(self.course, solved)}
+
+    def _grade(self, files: dict[str, str]) -> Report:
+        return self.grader.grade(from_source("the audit", files, self.course))
+
+    def _short_of_full(self, report: Report, where: str) -> Iterator[str]:
+        for result in report.exercises:
+            if result.status != ("pending" if result.is_written else "passed"):
+                score = f"{points(result.score)} of {points(result.max_score)}"
+                cause = printable(" ".join(result.message.split("\n")[:2]), 500)
+                origin = self.course.catalogue[result.id].origin
+                yield f"{origin}: the solution of {result.id} scores {score} {where}. {cause}"
 
 
-def stubs_earn_nothing(grader: Grader) -> Iterator[str]:
-    notebook = {f"{grader.course.name}.ipynb": notebook_text(grader.course, solved=False)}
-    for files in (stub_files(grader.course), notebook):
-        for exercise in _grade_files(grader, files).exercises:
-            if exercise.status != "not_started":
-                yield f"The stub of {exercise.id} is graded as {exercise.status}."
-
-
-def generated_files_are_current(grader: Grader) -> Iterator[str]:
-    """Only the built-in course keeps its stubs in a repository."""
-    assert paths.CHECKOUT
-    for name, stub in (
-        stub_files(grader.course).items()
-        if grader.course.folders == (paths.BUILT_IN_COURSE,)
-        else ()
-    ):
-        path = paths.CHECKOUT / "exercises" / name
-        if not path.exists() or path.read_text(encoding="utf-8", errors="replace") != stub:
-            yield f"exercises/{name} is out of date or edited. Run `grade init .` without it."
-
-
-def every_exercise_has_hints(grader: Grader) -> Iterator[str]:
-    for exercise in grader.course.exercises:
-        if len([hint for hint in hints_for(exercise) if hint.strip()]) < 2:
-            yield f"{exercise.id} has fewer than two hints."
-
-
-def every_mutant_loses_points(grader: Grader) -> Iterator[str]:
-    exercises = [
-        exercise for exercise in grader.course.exercises if isinstance(exercise, FormulaExercise)
-    ]
-    # The formula itself must pass, or mutants could be losing their points to the harness.
-    originals = {e: reference(grader.course, e.id).source for e in exercises}
-    for result in _grade_sources(grader, originals).exercises if exercises else ():
-        if not result.categories["values"]:
-            yield f"The formula of {result.id} fails its own checks. {result.message}"
-    for round_ in itertools.zip_longest(*(mutants(grader.course, e) for e in exercises)):
-        sources = {e: mutant.source for e, mutant in zip(exercises, round_, strict=True) if mutant}
-        results = {result.id: result for result in _grade_sources(grader, sources).exercises}
-        for exercise, source in sources.items():
-            if results[exercise.id].status == "passed":
-                yield f"{exercise.id} earns full marks as {source}"
-
-
-def _grade_sources(grader: Grader, sources: dict[FormulaExercise, str]) -> Report:
-    text = "from numeric import evaluate\n" + "".join(
-        f"def {exercise.signature}:\n    return evaluate({source!r}, dict(locals()))\n"
-        for exercise, source in sources.items()
-    )
-    files = {"mutants.py": text, "numeric.py": Path(numeric.__file__).read_text(encoding="utf-8")}
-    return grader.grade(from_source("mutants", files, grader.course), list(sources), explain=False)
-
-
-def the_release_leaks_nothing(grader: Grader) -> Iterator[str]:
-    return (f"{leak}." for leak in leaks(grader.course, student_files(grader.course)))
-
-
-BEFORE_A_RELEASE: tuple[Audit, ...] = (solutions_earn_full_marks, the_release_leaks_nothing)
-AUDITS: tuple[Audit, ...] = (
-    *BEFORE_A_RELEASE,
-    stubs_earn_nothing,
-    # An installed kit stores no generated files: it makes them on demand.
-    *([generated_files_are_current] if paths.CHECKOUT else []),
-    every_exercise_has_hints,
-    every_mutant_loses_points,
-)
+def _verdict(claim: Callable[[], Iterator[str]]) -> tuple[str, list[str]]:
+    title = claim.__name__.replace("_", " ").capitalize()
+    try:
+        return title, list(dict.fromkeys(claim()))
+    except KitError as error:
+        if error.exit_status == GraderFault.exit_status:
+            raise
+        return title, [str(error)]

@@ -1,11 +1,12 @@
 """A course as students get it: tables, with nothing that gives or computes an answer."""
 
+import hashlib
 from dataclasses import replace
-from pathlib import Path
 
 from grader.compiler import released_tables
 from grader.course import Course, Exercise
-from grader.course.cache import packed
+from grader.authoring.pickles import repeatably
+from grader.course.folder import PUBLIC, files_within
 from grader.course.exercises import CodeExercise, FormulaExercise, WrittenQuestion
 from grader.course.loading import RELEASED_COURSE
 from grader.course.questions import (
@@ -18,20 +19,21 @@ from grader.course.questions import (
 from grader.course.sources import without_solution
 from grader.course.tables import file_name, table
 
-# An allow-list of what students get from a course's folder.
-_PUBLIC = ("checks/practice/*.py", "lab/*.py")
-
 
 def released_data(course: Course) -> dict[str, bytes]:
     """By path from the folder in which a release's grader finds its course."""
-    files = {file_name(*key): packed(table(course, *key)) for key in released_tables(course)}
-    layers = tuple(Path(f"layer-{number}") for number in range(len(course.folders)))
+    files = {file_name(*key): repeatably(table(course, *key)) for key in released_tables(course)}
+    layers = tuple(f"layer-{number}" for number in range(len(course.folders)))
     for layer, folder in zip(layers, course.folders, strict=True):
-        for path in sorted(path for pattern in _PUBLIC for path in folder.glob(pattern)):
-            files[(layer / path.relative_to(folder)).as_posix()] = path.read_bytes()
-    # As text, since a path's own pickle opens only on the same kind of system.
-    names = tuple(map(str, layers))
-    return files | {RELEASED_COURSE: packed(replace(for_students(course), folders=names))}  # type: ignore[arg-type]
+        files |= {f"{layer}/{name}": data for name, data in files_within(folder, PUBLIC).items()}
+    public = replace(
+        for_students(course),
+        # As text, since a path's own pickle opens only on the same kind of system.
+        folders=layers,  # type: ignore[arg-type]
+        # The course's own covers the keys, so guesses at them could be tried against it.
+        subject=hashlib.sha256(b"".join(files.values())).hexdigest(),
+    )
+    return files | {RELEASED_COURSE: repeatably(public)}
 
 
 def for_students(course: Course) -> Course:

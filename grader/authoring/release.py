@@ -40,13 +40,14 @@ _FOR_STUDENTS = (
     "study/**/*.toml",
     "submissions/*.py",
 )
-_FOR_GRADESCOPE = (*_FOR_STUDENTS, "checks/hidden/*.py", "compiler/*.py", "formulas/*.py")
+_FOR_GRADESCOPE = ("*.py", *(f"{each.parent.name}/**/*.*" for each in PACKAGE.glob("*/__init__.py")))
 _COMPILERS = ("sympy", "mpmath")
 _EXECUTABLES = ("setup.sh", "run_autograder")
 
 
-def release_files(course: Course) -> Files:
-    student = student_files(course)
+def release_files(course: Course, student: Files | None = None) -> Files:
+    """`student` saves making the student's files again, if they have been made for an audit."""
+    student = student or student_files(course)
     return {
         **_within("student", student),
         "student.zip": _zipped(_within(course.name, student)),
@@ -106,7 +107,7 @@ def _installable(
     package = {
         path.relative_to(PACKAGE).as_posix(): path.read_bytes()
         for path in paths
-        if path.suffix != ".pyc"
+        if "__pycache__" not in path.relative_to(PACKAGE).parts
     }
     return {"pyproject.toml": pyproject} | _within("grader", package)
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
 _INTERRUPTED = 130
+_COURSE_HERE = Path("course.toml")
 
 
 class Grade(click.Group):
@@ -77,11 +78,32 @@ def course_option(command: F) -> F:
     )(command)
 
 
-def course() -> "Course":
-    """The course named by --course, before or after the subcommand."""
+def course(may_be_here: bool = False) -> "Course":
+    """The course named by --course, before or after the subcommand.
+
+    A course is code that runs unconfined, and the working folder may be a student's. So only the
+    commands for writing a course, which take no submission, may find theirs there.
+    """
     from grader.course import load_course
 
-    return load_course(click.get_current_context().meta.get("course"))
+    path = click.get_current_context().meta.get("course")
+    if path is None and may_be_here and _COURSE_HERE.is_file():
+        click.echo(f"Using {_COURSE_HERE} in this folder.", err=True)
+        path = _COURSE_HERE
+    elif path is None:
+        note_unused_course()
+    return load_course(path)
+
+
+def note_unused_course() -> None:
+    from grader.course.paths import IS_WHOLE_KIT, OWN_COURSE
+
+    if IS_WHOLE_KIT and not OWN_COURSE.is_dir() and os.path.isfile(_COURSE_HERE):  # noqa: PTH113 - never raises
+        click.echo(
+            f"Note: this is the built-in course, not the {_COURSE_HERE} in this folder."
+            " If you wrote that one, add: --course .",
+            err=True,
+        )
 
 
 def work_here() -> Path:

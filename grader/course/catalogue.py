@@ -219,6 +219,6 @@ def _preambles(
 
 def _subject(layers: Sequence[Folder], entries: Entries, variant: str) -> str:
     """Leaves the settings out, so that a change of points compiles nothing anew."""
-    code = [each for layer in layers for each in layer.files.items() if each[0].endswith(".py")]
+    code = [each for layer in layers for each in layer.files.items() if "/" in each[0]]
     values = [(name, e.values) for kind in entries.values() for name, (e, _) in kind.items()]
     return hashlib.sha256(repr((code, values, variant)).encode()).hexdigest()

@@ -1,5 +1,7 @@
 """The files of one course folder, read into memory."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +11,10 @@ from grader.text import printable
 
 COURSE_FILE = "course.toml"
 BEGIN_SOLUTION = "### BEGIN SOLUTION"
-_CODE = ("checks/**/*.py", "lab/**/*.py")
+# An allow-list of the folders that students get.
+PUBLIC = ("checks/practice", "lab")
+# What editors, Python and file managers leave behind.
+_LITTER = re.compile(r"/(\.|#|__pycache__/)|(~|\.bak|\.orig)$")
 
 
 class Folder(NamedTuple):
@@ -52,13 +57,24 @@ def read_folder(path: Path, solutions: Path | None = None) -> Folder:
             # Only these can be the ones that it includes.
             if each.name != COURSE_FILE and each.name.encode() in files[COURSE_FILE]:
                 files[each.name] = each.read_bytes()
-        for each in sorted((solutions or root / "solutions").glob("*.py")):
-            # A course file may lie beside a solutions/ that has nothing to do with it.
-            if BEGIN_SOLUTION.encode() in (content := each.read_bytes()):
-                files[f"solutions/{each.name}"] = content
-        for each in sorted(each for pattern in _CODE for each in root.glob(pattern)):
-            files[each.relative_to(root).as_posix()] = each.read_bytes()
+        found = sorted((solutions or root / "solutions").glob("[!.]*.py"))
+        code = {f"solutions/{each.name}": each.read_bytes() for each in found}
+        # A course file may lie beside a solutions/ that has nothing to do with it.
+        if any(BEGIN_SOLUTION.encode() in content for content in code.values()):
+            files |= code
+        files |= files_within(root, ("checks", "lab"))
     except OSError as error:
         name = printable(str(error.filename))
         raise KitError(f"Cannot read the course file {name}: {error.strerror}.") from error
     return Folder(root.resolve(), printable(str(file)), files)
+
+
+def files_within(root: Path, folders: Iterable[str]) -> dict[str, bytes]:
+    """By path from `root`. Checks may keep data beside them, but a lab is only its Python."""
+    patterns = (f"{folder}/**/*{'.py' * (folder == 'lab')}" for folder in folders)
+    found = sorted(each.relative_to(root) for pattern in patterns for each in root.glob(pattern))
+    return {
+        path.as_posix(): (root / path).read_bytes()
+        for path in found
+        if not _LITTER.search(path.as_posix()) and (root / path).is_file()
+    }

@@ -26,5 +26,8 @@ fi
 # Add here any other library that your students may import.
 "$venv/bin/pip" install --no-cache-dir "$source_folder/kit" scipy scikit-learn
 
+# Each submission gets a fresh copy of this image, so what is compiled now is compiled once.
+XDG_CACHE_HOME="$source_folder/cache" "$venv/bin/python" -m grader.authoring.warm_up
+
 # Where there is no Landlock, file modes keep the checks and keys from student code.
 chmod -R go-rwx "$venv"/lib/python*/site-packages/grader "$source_folder"
