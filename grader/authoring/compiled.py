@@ -3,11 +3,11 @@
 import hashlib
 from dataclasses import replace
 
+from grader.authoring.pickles import repeatably
 from grader.compiler import released_tables
 from grader.course import Course, Exercise
-from grader.authoring.pickles import repeatably
-from grader.course.folder import PUBLIC, files_within
 from grader.course.exercises import CodeExercise, FormulaExercise, WrittenQuestion
+from grader.course.folder import PUBLIC, files_within
 from grader.course.loading import RELEASED_COURSE
 from grader.course.questions import (
     Choice,

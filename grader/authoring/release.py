@@ -40,7 +40,10 @@ _FOR_STUDENTS = (
     "study/**/*.toml",
     "submissions/*.py",
 )
-_FOR_GRADESCOPE = ("*.py", *(f"{each.parent.name}/**/*.*" for each in PACKAGE.glob("*/__init__.py")))
+_FOR_GRADESCOPE = (
+    "*.py",
+    *(f"{each.parent.name}/**/*.*" for each in PACKAGE.glob("*/__init__.py")),
+)
 _COMPILERS = ("sympy", "mpmath")
 _EXECUTABLES = ("setup.sh", "run_autograder")
 

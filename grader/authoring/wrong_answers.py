@@ -82,7 +82,7 @@ def unguarded(grader: Grader) -> Iterator[str]:
             value = value.replace("args[0]", each.arguments[0])
             value = value.replace("args[-1]", each.arguments[-1])
         exercises.remove(each)
-        yield f"{each.origin} gives full marks for `return {value}`. Add a call or check against it."
+        yield f"{each.origin} gives full marks for `return {value}`. Add a check against it."
     distorted = {
         each: [_DISTORTED.format(name=each.id, change=change) for change in _DISTORTIONS]
         for each in exercises
@@ -157,7 +157,9 @@ def _mutants(course: Course, exercise: Exercise) -> dict[str, str]:
     from grader.formulas import code_mutants, mutants
 
     if isinstance(exercise, FormulaExercise):
-        return {_evaluating(exercise, m.source): m.source for m in mutants.mutants(course, exercise)}
+        return {
+            _evaluating(exercise, m.source): m.source for m in mutants.mutants(course, exercise)
+        }
     assert isinstance(exercise, CodeExercise)
     return {
         each.source: f"`{' '.join(each.source.split())}`. Add a call that tells them apart."

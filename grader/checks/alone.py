@@ -1,9 +1,10 @@
-"""Running checks under plain pytest, for whoever writes one. Grading does not load this.
+"""Running checks under plain pytest, for whoever writes one.
 
-pytest -p grader.checks.alone --course my-course my-course/checks
+pytest -p grader.checks.alone --course=my-course my-course/checks
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -34,13 +35,20 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     parametrize(metafunc, metafunc.config.stash[_COURSE], lambda exercise: True)
 
 
-@pytest.fixture(scope="session")
-def child(pytestconfig: pytest.Config) -> Iterator[Session]:
-    course, path = pytestconfig.stash[_COURSE], pytestconfig.getoption("submission")
+@contextmanager
+def child_for(course: Course, path: Path | None = None) -> Iterator[Session]:
+    """With the submission at `path`, or else the solutions."""
     solutions = module_files(course, solved=True)
     submission = read_path(path, course) if path else from_source("solutions", solutions, course)
     limits = (course.call_seconds, course.submission_seconds)
     with Launcher() as launcher, Session(launcher, submission.program, *limits) as session:
+        session.load()
+        yield session
+
+
+@pytest.fixture(scope="session")
+def child(pytestconfig: pytest.Config) -> Iterator[Session]:
+    with child_for(pytestconfig.stash[_COURSE], pytestconfig.getoption("submission")) as session:
         yield session
 
 

@@ -20,6 +20,7 @@ from grader.text import suggestion
 # batches. Keyed answers have a "form" that anyone can check, and then the "key".
 CODE_CATEGORIES = ("values", "variants", "inputs", "stability")
 KEY_CATEGORIES = ("form", "key")
+_OPTIONS = ("category", "advice", "batch")
 # These stand for all exercises of a kind.
 _GROUPS: dict[str, type[Exercise] | tuple[type[Exercise], ...]] = {
     "formulas": FormulaExercise,
@@ -37,6 +38,15 @@ def parametrize(
     marker = metafunc.definition.get_closest_marker("checks")
     if marker is None or "answer" not in metafunc.fixturenames:
         raise KitError(f"{where} needs the mark `checks` and the argument `answer`.")
+    if not marker.args or not all(isinstance(name, str) for name in marker.args):
+        raise KitError(f'{where} must name what it checks, as in checks("one", "another").')
+    for option, value in marker.kwargs.items():
+        if option not in _OPTIONS:
+            raise KitError(
+                f"{where} has the unknown option '{option}'.{suggestion(option, _OPTIONS)}"
+            )
+        if not isinstance(value, str):
+            raise KitError(f"{where}: its {option} must be some text in quotes.")
     for name in marker.args:
         if name not in course.catalogue and name not in _GROUPS:
             hint = suggestion(str(name), course.catalogue)
@@ -60,4 +70,6 @@ def _is_named(
         return False
     if isinstance(exercise, Question):
         return category != "key" or exercise.has_key
-    return options.get("batch", category) in table(course, "practice", exercise.id).batches
+    # The kit's own check of a batch is for those that have it. A course's is for all of the kind.
+    batches = table(course, "practice", exercise.id).batches
+    return "probed" not in names or options.get("batch", category) in batches

@@ -1,22 +1,26 @@
 """Collecting a course's checks with pytest, once, to run them for any number of submissions."""
 
 import atexit
-import importlib.util
+import inspect
 import os
+import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import lru_cache
 from pathlib import Path
+from types import ModuleType
 from typing import NamedTuple
 
 import pytest
 from _pytest.config import _prepareconfig
 
 from grader.checks.answer import Answer
+from grader.checks.mismatch import Mismatch
 from grader.checks.plugin import CODE_CATEGORIES, KEY_CATEGORIES, parametrize
 from grader.course import Course
-from grader.errors import KitError
+from grader.errors import GraderFault, KitError
+from grader.sandbox.session import Stopped
 from grader.text import printable
 
 _OURS = Path(__file__).parent
@@ -25,6 +29,15 @@ _UNUSED_PLUGINS = """
     doctest cacheprovider setuponly setupplan stepwise subtests unraisableexception
     threadexception warnings logging faulthandler
 """
+_VERDICTS = (AssertionError, pytest.fail.Exception, Mismatch, Stopped)
+_ERRORS = (Exception, SystemExit, pytest.fail.Exception, pytest.skip.Exception)
+_ABOUT_CODE = (AttributeError, ImportError, NameError, OSError, SyntaxError)
+
+
+class BrokenCheck(GraderFault):
+    """No score can be trusted, but the mistake is the course's."""
+
+    exit_status = KitError.exit_status
 
 
 class Check(NamedTuple):
@@ -51,6 +64,8 @@ class Suite:
         self._course = course
         self._wanted = {exercise.id for exercise in course.with_prerequisites(course.exercises)}
         self.checks: dict[str, list[Check]] = {name: [] for name in self._wanted}
+        self._modules: dict[Path, dict[str, ModuleType]] = {}
+        self._sound: set[tuple[pytest.Function, int]] = set()
         options = [
             f"--rootdir={_OURS}",
             f"--config-file={_OURS / 'pytest.ini'}",
@@ -67,6 +82,7 @@ class Suite:
         self._session = pytest.Session.from_config(config)
         config.hook.pytest_sessionstart(session=self._session)
         atexit.register(config.hook.pytest_sessionfinish, session=self._session, exitstatus=0)
+        _require_all_collected(course)
         for self._source in _sources(course):
             self._collect(self._source.folder)
         for checks in self.checks.values():
@@ -74,8 +90,23 @@ class Suite:
 
     def run(self, check: Check, answer: Answer) -> None:
         """Raises what the check raises."""
-        item = check.item
-        if len(item.fixturenames) == len(item.callspec.params):
+        if check.is_built_in:
+            self._run(check.item, answer)
+            return
+        try:
+            with self._modules_beside(check.item.path.parent):
+                self._run(check.item, answer)
+        except (*_VERDICTS, KitError):
+            raise
+        except _ERRORS as error:
+            # A check that unpacks what it is given trips over an answer that returns None.
+            self._require_sound(check, answer)
+            raise AssertionError(
+                f"A check could not use what it returned ({type(error).__name__})."
+            ) from error
+
+    def _run(self, item: pytest.Function, answer: Answer) -> None:
+        if item.path.is_relative_to(_OURS) and len(item.fixturenames) == len(item.callspec.params):
             # It has no fixture, so there is nothing to set up.
             item.funcargs = item.callspec.params | {"answer": answer}
             item.runtest()
@@ -87,6 +118,36 @@ class Suite:
             item.runtest()
         finally:
             item.ihook.pytest_runtest_teardown(item=item, nextitem=self._session)
+
+    def _require_sound(self, check: Check, answer: Answer) -> None:
+        """Raise unless the solution passes the check. A release has been audited for that."""
+        if not self._course.has_keys or (check.item, answer.seed) in self._sound:
+            return
+        from grader.checks.alone import child_for
+
+        try:
+            with child_for(self._course) as child, self._modules_beside(check.item.path.parent):
+                right = Answer(self._course, answer.exercise, child, answer.seed, check.is_secret)
+                self._run(check.item, right)
+        except _ERRORS as error:
+            raise _broken(check.item.path, error, f"{check.item.originalname} breaks") from error
+        self._sound.add((check.item, answer.seed))
+
+    @contextmanager
+    def _modules_beside(self, folder: Path) -> Iterator[None]:
+        """Checks may share helper modules. Those of another folder may have the same names."""
+        own, before = self._modules.setdefault(folder, {}), set(sys.modules)
+        sys.modules.update(own)
+        sys.path.append(str(folder))
+        try:
+            yield
+        finally:
+            sys.path.remove(str(folder))
+            for name in sys.modules.keys() - before:
+                if (getattr(sys.modules[name], "__file__", "") or "").startswith(
+                    f"{folder}{os.sep}"
+                ):
+                    own[name] = sys.modules.pop(name)
 
     @pytest.fixture(name="answer")
     def answer_in_hand(self) -> Answer:
@@ -102,21 +163,26 @@ class Suite:
             ),
         )
 
+    def pytest_pycollect_makeitem(self, collector: pytest.Module, name: str, obj: object) -> None:
+        marks = getattr(obj, "pytestmark", []) if inspect.isfunction(obj) else []
+        if any(mark.name == "checks" for mark in marks) and not collector.funcnamefilter(name):
+            raise KitError(f"{collector.path}: {name} is never run. Start its name with test_.")
+
     def _collect(self, folder: Path) -> None:
-        files = sorted(folder.glob("test_*.py"))
-        path = folder / "conftest.py"
+        path, is_ours = folder / "conftest.py", self._source.layer is None
         try:
-            with _importing_from(folder):
+            with nullcontext() if is_ours else self._modules_beside(folder):
                 if path.is_file():
                     self._session.config.pluginmanager.register(_module(path), f"{path} fixtures")
-                for path in files:
+                for path in sorted(folder.glob("test_*.py")):
                     module = pytest.Module.from_parent(self._session, path=path, nodeid=str(path))
+                    if not is_ours:
+                        module.obj = _module(path)
                     self._keep_all(module)
         except KitError:
             raise
-        except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
-            cause = printable(str(error).strip().rpartition("\n")[2].removeprefix("E").strip())
-            raise KitError(f"{path} could not be loaded: {cause}") from error
+        except _ERRORS as error:
+            raise _broken(path, error, "it cannot be loaded") from error
 
     def _keep_all(self, collector: pytest.Collector) -> None:
         for node in collector.collect():
@@ -130,10 +196,14 @@ class Suite:
     def _keep(self, item: pytest.Function, name: str) -> None:
         marker, own = item.get_closest_marker("checks"), item.get_closest_marker("category")
         assert marker
+        where = f"{item.path}: {item.originalname}"
         allowed = KEY_CATEGORIES if self._course.catalogue[name].is_keyed else CODE_CATEGORIES
         category = own.args[0] if own else marker.kwargs.get("category", "values")
         if category not in allowed:
-            raise KitError(f"{item.nodeid}: its category must be one of {', '.join(allowed)}.")
+            raise KitError(f"{where}: its category must be one of {', '.join(allowed)}.")
+        for fixture in item.fixturenames:
+            if fixture != "request" and fixture not in item._fixtureinfo.name2fixturedefs:
+                raise KitError(f"{where} asks for '{fixture}', which is no fixture.")
         is_secret = self._source.is_secret and category != "key"
         advice, is_built_in = marker.kwargs.get("advice", ""), self._source.layer is None
         self.checks[name].append(Check(item, category, is_secret, advice, is_built_in))
@@ -142,6 +212,19 @@ class Suite:
 @lru_cache(maxsize=8)
 def suite_of(course: Course) -> Suite:
     return Suite(course)
+
+
+def _require_all_collected(course: Course) -> None:
+    for name, content in course.own_files.items():
+        is_a_check = (
+            name.startswith("checks/") and b"mark.checks" in content and b"def test" in content
+        )
+        is_collected = re.fullmatch(r"checks/(practice/)?test_[^/]*\.py", name)
+        if is_a_check and name.endswith(".py") and not is_collected:
+            raise KitError(
+                f"{course.folders[-1] / name} is never run. Call it test_NAME.py, and put it"
+                " directly in checks/ or checks/practice/."
+            )
 
 
 def _sources(course: Course) -> Iterator[_Source]:
@@ -153,22 +236,32 @@ def _sources(course: Course) -> Iterator[_Source]:
             yield _Source(hidden, True, layer)
 
 
-def _module(path: Path) -> object:
-    spec = importlib.util.spec_from_file_location(path.stem, path)
-    assert spec and spec.loader
-    module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+def _module(path: Path) -> ModuleType:
+    """Always afresh: pytest would keep one for each name, and Python a stale compiled copy."""
+    module = ModuleType(f"checks_{path.stem}")
+    sys.modules[module.__name__] = module
+    module.__file__ = str(path)
+    exec(compile(path.read_bytes(), path, "exec"), vars(module))
     return module
 
 
-@contextmanager
-def _importing_from(folder: Path) -> Iterator[None]:
-    """Checks may share helper modules that lie beside them."""
-    sys.path.append(str(folder))
-    try:
-        yield
-    finally:
-        sys.path.remove(str(folder))
+def _broken(path: Path, error: BaseException, what: str) -> BrokenCheck:
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)
+    places = [
+        (f.filename, f.lineno) for f in frames if Path(f.filename).is_relative_to(path.parent)
+    ]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    where = "{}, line {}".format(*places[-1]) if places else str(path)
+    cause = type(error).__name__
+    if isinstance(error, pytest.FixtureLookupError):
+        cause = f"there is no fixture called '{error.argname}'"
+    elif isinstance(error, (*_ABOUT_CODE, pytest.fail.Exception)):
+        # Other errors may quote a hidden input.
+        cause += f": {printable(str(getattr(error, 'msg', error)))}"
+    return BrokenCheck(f"{printable(where, 1_000)}: {what} ({cause}).")
 
 
 @contextmanager

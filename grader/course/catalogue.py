@@ -12,6 +12,7 @@ from grader.course.entry import Entry
 from grader.course.exercises import Exercise, FormulaExercise, Section
 from grader.course.folder import COURSE_FILE, Folder
 from grader.course.model import Course
+from grader.course.preambles import preambles
 from grader.course.questions import NumberQuestion
 from grader.course.solutions import Solution, read_solutions, require_markers
 from grader.errors import KitError
@@ -75,7 +76,7 @@ def course_of(layers: Sequence[Folder], tops: Sequence[Entry]) -> Course:
         opening=last("opening", ""),
         catalogue=catalogue,
         all_sections=sections,
-        preambles=_preambles(catalogue, solutions),
+        preambles=preambles([(each, _solution(each, solutions)) for each in catalogue.values()]),
         vocabulary=vocabulary,
         lookalikes={
             sort: {title: entry.text(title) for title in entry.values}
@@ -195,26 +196,6 @@ def _solved(
     if isinstance(exercise, FormulaExercise) and solution.arguments != exercise.arguments:
         raise KitError(f"{solution.file}: {exercise.origin} asks for {exercise.signature}.")
     return replace(exercise, source=solution.source, arguments=solution.arguments)
-
-
-def _preambles(
-    catalogue: dict[str, Exercise], solutions: list[dict[str, Solution]]
-) -> dict[str, tuple[str, ...]]:
-    docstrings: dict[str, str] = {}
-    statements: dict[str, list[str]] = {}
-    for exercise in sorted(catalogue.values(), key=lambda exercise: exercise.layer):
-        module = exercise.section.module
-        statements.setdefault(module, ["import numpy as np\n"])
-        if solution := _solution(exercise, solutions):
-            docstrings[module] = docstrings.get(module) or solution.docstring
-            statements[module] += solution.preamble
-    return {
-        module: (
-            docstrings.get(module, ""),
-            *sorted(dict.fromkeys(texts), key=lambda text: "__future__" not in text),
-        )
-        for module, texts in statements.items()
-    }
 
 
 def _subject(layers: Sequence[Folder], entries: Entries, variant: str) -> str:

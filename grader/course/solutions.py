@@ -9,6 +9,7 @@ from typing import NamedTuple
 from grader.course.folder import BEGIN_SOLUTION, Folder
 from grader.course.sources import SOLUTION_REGION
 from grader.errors import KitError
+from grader.text import suggestion
 
 
 class Solution(NamedTuple):
@@ -23,12 +24,13 @@ class Solution(NamedTuple):
 def read_solutions(folder: Folder, exercises: Collection[str]) -> dict[str, Solution]:
     """By exercise. Any other top-level function is folded into those that call it."""
     files = [_functions(folder.name_of(file), folder.text(file)) for file in folder.solutions]
+    _require_a_use(files, exercises)
     helpers = [{n: each.source for n, each in file.items() if n not in exercises} for file in files]
     anywhere = {name: source for own in helpers for name, source in own.items()}
     return {
         name: each._replace(
             source=_with_helpers(each.source, anywhere | own),
-            preamble=tuple(filter(None, (_without(text, anywhere) for text in each.preamble))),
+            preamble=tuple(filter(None, (without_names(s, anywhere) for s in each.preamble))),
         )
         for file, own in zip(files, helpers, strict=True)
         for name, each in file.items()
@@ -36,18 +38,36 @@ def read_solutions(folder: Folder, exercises: Collection[str]) -> dict[str, Solu
     }
 
 
-def _without(statement: str, helpers: Collection[str]) -> str:
-    """Less any import of a helper, which is no longer there to import."""
+def _require_a_use(files: list[dict[str, Solution]], exercises: Collection[str]) -> None:
+    """A solution that is passed over would leave the base's, or another, in its place."""
+    found: dict[str, Solution] = {}
+    everything = [each for file in files for each in file.items()]
+    for name, each in everything:
+        if name in exercises:
+            if (first := found.setdefault(name, each)) is not each:
+                raise KitError(f"{each.file}: {name} is solved in {first.file} too.")
+        elif BEGIN_SOLUTION in each.source and not any(
+            re.search(rf"\b{name}\b", other.source) for _, other in everything if other is not each
+        ):
+            hint = suggestion(name, exercises) or " Give it an entry, or take its markers out."
+            raise KitError(f"{each.file}: {name} is marked as a solution, of no exercise.{hint}")
+
+
+def without_names(statement: str, names: Collection[str]) -> str:
+    """Less any import of these, which are no longer where it looks for them."""
     match ast.parse(statement).body:
-        case [ast.ImportFrom() as node] if any(alias.name in helpers for alias in node.names):
-            node.names = [alias for alias in node.names if alias.name not in helpers]
+        case [ast.ImportFrom() as node] if any(alias.name in names for alias in node.names):
+            node.names = [alias for alias in node.names if alias.name not in names]
             return f"{ast.unparse(node)}\n" if node.names else ""
     return statement
 
 
 def _functions(file: str, text: str) -> dict[str, Solution]:
+    # An editor may indent with tabs, and the stubs are cut by spaces.
+    text = re.sub(r"(?m)^\t+", lambda tabs: tabs[0].expandtabs(4), text)
     try:
         module = ast.parse(text)
+        compile(module, file, "exec", dont_inherit=True)
     except (SyntaxError, ValueError) as error:
         raise KitError(f"{file}, line {getattr(error, 'lineno', 1)}: {error.args[0]}.") from error
     lines, sources = text.split("\n"), []
@@ -64,9 +84,9 @@ def _functions(file: str, text: str) -> dict[str, Solution]:
         for node, source in sources
         if not isinstance(node, (ast.FunctionDef, ast.Expr, ast.If))
     )
-    if re.search("^### (BEGIN|END) SOLUTION", text, re.MULTILINE):
+    if re.search("(?m)^### (BEGIN|END) SOLUTION", text) or BEGIN_SOLUTION in "".join(preamble):
         raise KitError(
-            f"{file}: solution markers belong inside a function, indented with its code."
+            f"{file}: solution markers belong inside a top-level function, indented with its code."
         )
     return {
         node.name: Solution(
@@ -98,6 +118,11 @@ def require_markers(name: str, solution: Solution) -> None:
     markers = re.findall(r"### (BEGIN|END) SOLUTION", solution.source)
     regions = SOLUTION_REGION.findall(solution.source)
     if not markers:
-        raise KitError(f"{solution.file}: {name} has no marked solution to cut out.")
+        raise KitError(
+            f"{solution.file}: {name} has no marked solution. Put its code between the lines"
+            f" {BEGIN_SOLUTION} and ### END SOLUTION."
+        )
     if markers != ["BEGIN", "END"] * len(regions):
-        raise KitError(f"{solution.file}: {name} has unbalanced solution markers.")
+        raise KitError(
+            f"{solution.file}: {name} has unbalanced solution markers. Give each its own line."
+        )
