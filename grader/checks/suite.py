@@ -79,6 +79,7 @@ class Suite:
         with _only_our_pytest_settings():
             config = _prepareconfig(options, [self])
         config._do_configure()
+        config.addinivalue_line("markers", "skip: what pytest gives a check of no exercise")
         self._session = pytest.Session.from_config(config)
         config.hook.pytest_sessionstart(session=self._session)
         atexit.register(config.hook.pytest_sessionfinish, session=self._session, exitstatus=0)
