@@ -21,7 +21,7 @@ from grader.submissions.reader import from_source
 from grader.text import printable
 
 # Fixed, so that an audit passes or fails alike on every run.
-_SEEDS = (1, 2, 3)
+_SEEDS = range(6)
 _PLACEHOLDERS = ("None", "0", "1", "args[0]", "0 * args[0]", "args[-1]")
 _DISTORTIONS = ("1000 + 7 * x", "-1000 - 7 * x", "0 * x")
 _DISTORTED = """

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import pytest
 from _pytest.config import _prepareconfig
+from _pytest.tmpdir import tmppath_result_key
 
 from grader.checks.answer import Answer
 from grader.checks.mismatch import Mismatch
@@ -70,6 +71,7 @@ class Suite:
             f"--rootdir={_OURS}",
             f"--config-file={_OURS / 'pytest.ini'}",
             "--override-ini=addopts=",
+            "--override-ini=tmp_path_retention_policy=failed",
             "--noconftest",
             "--assert=plain",
             "--import-mode=importlib",
@@ -114,6 +116,8 @@ class Suite:
             return
         self._answer = answer
         item._initrequest()
+        # tmp_path looks for this when it is torn down.
+        item.stash[tmppath_result_key] = {}
         try:
             item.ihook.pytest_runtest_setup(item=item)
             item.runtest()
