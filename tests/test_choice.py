@@ -28,8 +28,9 @@ from grader.errors import Unreadable
 from grader.grading import candidates
 from grader.grading.libraries import broken_library
 from grader.notebook.history import as_submission
+from grader.sandbox.calls import Calls
 from grader.sandbox.program import Call
-from grader.sandbox.session import Calls, Skipped
+from grader.sandbox.session import Skipped
 from grader.submissions.reader import from_source
 
 SOLUTIONS = {path.name: path.read_text("utf-8") for path in (ROOT / "solutions").glob("*.py")}

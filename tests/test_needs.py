@@ -19,8 +19,8 @@ from support import (
 
 from grader.errors import Unreadable
 from grader.notebook.history import as_submission
+from grader.sandbox.calls import Calls
 from grader.sandbox.program import Call
-from grader.sandbox.session import Calls
 from grader.submissions.reader import from_source
 
 # If any of these ran, the submission would not be graded.

@@ -41,7 +41,7 @@ nodes = st.recursive(
 
 
 def read_value(frame):
-    message = Message(io.BytesIO(frame))
+    message = Message.read(io.BytesIO(frame))
     return message.decode(message.header.get("value"))
 
 

@@ -8,16 +8,18 @@ import numpy as np
 
 from grader.checks.leniency import second_reading, with_defaults
 from grader.checks.mismatch import BadReply, Mismatch
-from grader.course import Course, Exercise
+from grader.course import DEFAULT_LIMITS, Course, Exercise
 from grader.course.exercises import FormulaExercise
 from grader.course.tables import table
 from grader.probes import Array, Batch, Practice, Probe, as_numbers, probe
-from grader.sandbox.program import Call
-from grader.sandbox.session import Calls, Lender, Reply, Session
+from grader.sandbox.calls import Calls, Reply
+from grader.sandbox.program import Call, outside_libraries
+from grader.sandbox.session import Lender, Session
 
 # Precision is judged at the fixed inputs. Were it judged at seeded ones too, an answer at the edge
 # of the tolerance would pass under some seeds and fail under others.
 _SEEDED_LEEWAY = 1e-4
+_PLAIN_FORMULA_SECONDS = 1.0
 _DETOURS = {
     "scalar-only": "Taken one number at a time, ",
     "fixed-rank": "Taken in a shape that it accepts, ",
@@ -47,6 +49,7 @@ class Answer:
         self.output = ""
         # Until it is seen that passing the stub's defaults does not help.
         self.may_have_other_defaults = True
+        self.asked: list[Calls] = []
         self._session, self._lenders = session, lenders
         self._remembered: dict[tuple[Any, ...], Reply] = {}
 
@@ -99,14 +102,16 @@ class Answer:
         """Require the right results. Unless `strict`, right mathematics in fragile code passes."""
         if not batch.probes:
             return
-        replies = self.replies_to(batch)
-        given = [
-            each.numbers(reply.value) for each, reply in zip(batch.probes, replies, strict=True)
-        ]
-        if [getattr(numbers, "shape", None) for numbers in given] == batch.shapes:
-            numbers: Array = np.concatenate(given, axis=None)  # type: ignore[arg-type]
-            if ((batch.low <= numbers) & (numbers <= batch.high)).all():
+        if batch.is_plain and not self._lenders:
+            numbers = self._session.numbers_ahead(self.exercise.id, batch.calls, batch.shapes)
+            if numbers is not None and batch.accepts(numbers):
+                self.asked.append(batch.calls)
                 return
+        replies = self.replies_to(batch)
+        given: list[Any] = [p.numbers(r.value) for p, r in zip(batch.probes, replies, strict=True)]
+        has_shapes = [each is not None and list(each.shape) for each in given] == batch.shapes
+        if has_shapes and batch.accepts(np.concatenate(given, axis=None)):
+            return
         for each, reply in zip(batch.probes, replies, strict=True):
             if failure := self._judged(each.widened(self.leeway), reply, strict):
                 raise Mismatch(replace(failure, among=(batch, replies)))
@@ -126,7 +131,10 @@ class Answer:
         return second or (numbers if each.fits(numbers) else None, "")
 
     def replies(self, calls: Sequence[Call], packed: Calls | None = None) -> list[Reply]:
-        replies = self._session.call(self.exercise.id, packed or Calls(calls), self._lenders)
+        self.asked.append(packed or Calls(calls))
+        replies = self._session.call(
+            self.exercise.id, self.asked[-1], self._lenders, self._seconds()
+        )
         self.output = self.output or self._session.output
         for call, reply in zip(calls, replies, strict=True):
             if reply.mutated:
@@ -135,6 +143,16 @@ class Answer:
 
     def replies_to(self, batch: Batch) -> list[Reply]:
         return self.replies([each.call for each in batch.probes], batch.calls)
+
+    def _seconds(self) -> float | None:
+        """A formula in plain NumPy takes microseconds, so a loop in one is cut short."""
+        candidate, usual = self._session.candidate(self.exercise.id), DEFAULT_LIMITS["call_seconds"]
+        if not isinstance(self.exercise, FormulaExercise) or not candidate:
+            return None
+        is_plain = not outside_libraries(
+            [*candidate.libraries, *candidate.borrowed_libraries, *self._session.libraries]
+        )
+        return _PLAIN_FORMULA_SECONDS if is_plain and self.course.call_seconds == usual else None
 
     def _value(self, call: Call, reply: Reply) -> Any:
         if reply.error:

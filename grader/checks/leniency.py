@@ -8,8 +8,8 @@ import numpy as np
 from grader.course import Exercise
 from grader.course.exercises import CodeExercise, Formula, FormulaExercise
 from grader.probes import Array, Probe, as_numbers
+from grader.sandbox.calls import Reply
 from grader.sandbox.program import Call
-from grader.sandbox.session import Reply
 from grader.sandbox.wire import Whole
 
 if TYPE_CHECKING:

@@ -21,6 +21,7 @@ from grader.checks.mismatch import Mismatch
 from grader.checks.plugin import CODE_CATEGORIES, KEY_CATEGORIES, parametrize
 from grader.course import Course
 from grader.errors import GraderFault, KitError
+from grader.sandbox.calls import Calls
 from grader.sandbox.session import Stopped
 from grader.text import printable
 
@@ -67,6 +68,8 @@ class Suite:
         self.checks: dict[str, list[Check]] = {name: [] for name in self._wanted}
         self._modules: dict[Path, dict[str, ModuleType]] = {}
         self._sound: set[tuple[pytest.Function, int]] = set()
+        # By exercise and phase: the seed, and what the checks asked of an answer that passed them.
+        self.scripts: dict[tuple[str, bool], tuple[int | None, list[Calls]]] = {}
         options = [
             f"--rootdir={_OURS}",
             f"--config-file={_OURS / 'pytest.ini'}",

@@ -10,7 +10,8 @@ from grader.checks.mismatch import BadReply, Failure, Mismatch
 from grader.checks.suite import Check, Suite
 from grader.course import Exercise
 from grader.errors import GraderFault, KitError
-from grader.sandbox.session import Raised, Stopped
+from grader.sandbox.calls import Raised
+from grader.sandbox.session import Stopped
 from grader.text import printable
 
 _ESSENTIAL = frozenset(("values", "variants", "form"))

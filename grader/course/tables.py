@@ -10,6 +10,8 @@ from typing import Any
 from grader.course.cache import cached
 from grader.course.model import Course
 from grader.course.paths import IS_WHOLE_KIT, RELEASED
+from grader.errors import KitError
+from grader.text import printable
 
 _in_memory: dict[tuple[str, str, str], Any] = {}
 
@@ -28,8 +30,17 @@ def file_name(kind: str, name: str) -> str:
 def _load(course: Course, kind: str, name: str) -> Any:
     if not IS_WHOLE_KIT:
         return pickle.loads((RELEASED / file_name(kind, name)).read_bytes())
-    return cached(
-        course.subject,
-        file_name(kind, name),
-        lambda: importlib.import_module(f"grader.compiler.{kind}").compile(course, name),
-    )
+    return cached(course.subject, file_name(kind, name), lambda: _compile(course, kind, name))
+
+
+def _compile(course: Course, kind: str, name: str) -> Any:
+    compiler = importlib.import_module(f"grader.compiler.{kind}")
+    try:
+        return compiler.compile(course, name)
+    except (KitError, OSError):
+        raise
+    except Exception as error:  # SymPy may raise anything at an unusual expression.
+        entry = course.catalogue[name].origin if name in course.catalogue else name
+        raise KitError(
+            f"{entry}: its {kind} cannot be compiled ({printable(repr(error))})."
+        ) from error

@@ -11,8 +11,8 @@ from grader.course import Course
 from grader.course.exercises import FormulaExercise
 from grader.feedback import habits
 from grader.feedback.student_code import Code, name_of
+from grader.sandbox.calls import Raised
 from grader.sandbox.program import Call
-from grader.sandbox.session import Raised
 from grader.text import listing, nearest, printable
 
 _BAD_CALL = r"(?:positional|keyword|keyword-only|required) argument|values for argument"

@@ -4,8 +4,9 @@ import re
 import sys
 from collections.abc import Collection, Iterable
 
+from grader.sandbox.calls import Raised
 from grader.sandbox.program import LIBRARIES, PACKAGE, Program
-from grader.sandbox.session import Raised, Skipped
+from grader.sandbox.session import Skipped
 from grader.text import nearest, printable
 
 _NOT_FOUND = re.compile(r"No module named '(\w{1,60})'")

@@ -4,11 +4,11 @@ All feedback is written before the first secret input is sent, and no text or nu
 is shown afterwards. So student code cannot pass a hidden input on, even later.
 """
 
-import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import Any
 
 from grader.checks.answer import Answer
@@ -20,11 +20,10 @@ from grader.feedback import explanation, questions
 from grader.grading import attempts, candidates, scoring
 from grader.grading.loading import explain_absence, notes_on_loading
 from grader.results import ExerciseResult
+from grader.sandbox.program import outside_libraries
 from grader.sandbox.session import Session, Stopped
 from grader.submissions.reader import Submission
-from grader.text import listing, printable_lines
-
-_MOST_WRITTEN = 5_000
+from grader.text import listing, printable, printable_lines
 
 
 class Marking:
@@ -41,6 +40,12 @@ class Marking:
     def mark(self, exercises: Sequence[Exercise], explain: bool) -> dict[str, ExerciseResult]:
         in_order, asked = self._course.with_prerequisites(exercises), {e.id for e in exercises}
         results = {}
+        # Until an answer has been chosen among several, what its dependants call is not settled.
+        if all(
+            sum(each.kind != "stub" for each in found) < 2
+            for found in self._session.candidates.values()
+        ):
+            self._call_ahead(in_order, is_secret=False)
         for exercise in in_order:
             self._practise(exercise)
             if exercise.id in asked:
@@ -48,12 +53,25 @@ class Marking:
         self.notes += notes_on_loading(self._session)
         # Time that later exercises have wasted must not cost earlier ones their hidden checks.
         self._session.renew_time(self._course.submission_seconds)
+        is_plain = (not (t.is_wrong or t.lent or t.was_stopped) for t in self._trials.values())
+        self._call_ahead(compress(in_order, is_plain), is_secret=True)
         for exercise in in_order:
             trial, is_credited = self._run(self._trials[exercise.id], is_secret=True)
             self._keep(trial, is_credited)
             if exercise.id in asked and not exercise.is_written:
                 results[exercise.id] = self._concluded(results[exercise.id], trial)
         return results
+
+    def _call_ahead(self, exercises: Iterable[Exercise], is_secret: bool) -> None:
+        script = []
+        for exercise in exercises:
+            seed, asked = self._suite.scripts.get((exercise.id, is_secret), (None, []))
+            script += [
+                (exercise.id, calls) for calls in asked if seed == self._seed or not is_secret
+            ]
+        if script:
+            with suppress(Stopped):
+                self._session.call_ahead(script)
 
     def _practise(self, exercise: Exercise) -> None:
         # A prerequisite that hangs is not waited for again in each of its dependants.
@@ -103,6 +121,11 @@ class Marking:
         borrowed: set[str] = set()
         answer = self._answer(trial.exercise, trial.lent, borrowed, is_secret)
         trial = carried_on(trial, self._suite, answer, is_secret)
+        # A course's own check may ask what depends on this answer, which no other student may see.
+        if not trial.is_faulty and (
+            is_secret or all(c.is_secret or c.is_built_in for c in trial.checks)
+        ):
+            self._suite.scripts[trial.exercise.id, is_secret] = (self._seed, answer.asked)
         return replace(trial, borrowed=trial.borrowed | borrowed) if borrowed else trial
 
     def _answer(
@@ -175,7 +198,9 @@ class Marking:
         with suppress(Mismatch, Stopped):
             given = text or self._answer(exercise, (), set())()
             text = given if isinstance(given, str) else ""
-        words = "\n".join(printable_lines(line, _MOST_WRITTEN) for line in text.strip().split("\n"))
+        words = "\n".join(
+            printable(line.expandtabs(4), len(line) * 4) for line in text.strip().splitlines()
+        )
         result = replace(result, answer=words, is_written=True)
         if not words:
             return replace(
@@ -187,7 +212,7 @@ class Marking:
         share, libraries = scoring.share(trial), self._chosen[result.id].libraries
         if forbidden := libraries.intersection(self._course.forbid):
             return explanation.forbidden(result, forbidden)
-        if share and (ready_made := libraries - {"numpy", *sys.stdlib_module_names}):
+        if share and (ready_made := outside_libraries(libraries)):
             note = f"{result.id} uses {listing(sorted(ready_made))}, and keeps its points."
             self.notes += [note] * self._course.has_keys
             self.flags += [note] * self._course.has_keys

@@ -8,8 +8,8 @@ import numpy as np
 
 from grader.probes.reading import Array as Array
 from grader.probes.reading import Form, as_numbers
+from grader.sandbox.calls import Calls
 from grader.sandbox.program import Call
-from grader.sandbox.session import Calls
 
 RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-9
@@ -65,13 +65,21 @@ class Batch:
 
     def __init__(self, probes: Iterable[Probe]) -> None:
         self.probes = list(probes)
-        self.shapes = [each.expected.shape for each in self.probes]
+        self.shapes = [list(each.expected.shape) for each in self.probes]
+        self.is_plain = not any(each.form for each in self.probes)
         self.low = np.concatenate([[], *(each.low for each in self.probes)], axis=None)
         self.high = np.concatenate([[], *(each.high for each in self.probes)], axis=None)
 
     def __getstate__(self) -> dict[str, Any]:
-        """The packed calls are for this NumPy only."""
+        """The packed calls would double its size."""
         return {name: value for name, value in vars(self).items() if name != "calls"}
+
+    def accepts(self, numbers: Array) -> bool:
+        """Of all its results, end to end."""
+        is_whole = len(numbers) == len(self.low)
+        return is_whole and np.count_nonzero((self.low <= numbers) & (numbers <= self.high)) == len(
+            numbers
+        )
 
     @cached_property
     def calls(self) -> Calls:

@@ -7,18 +7,21 @@ import sys
 import time
 import warnings
 from collections.abc import Callable
+from itertools import pairwise
 from typing import IO, Any
 
 import numpy as np
 
 from grader.sandbox.loader import Loader, TooSlow
 from grader.sandbox.plan import Plan
-from grader.sandbox.program import Call, Chunk, Program, Source
-from grader.sandbox.wire import Writer
+from grader.sandbox.program import Chunk, Program, Source
+from grader.sandbox.wire import MAX_NUMBERS, Writer
 
 MAX_OUTPUT = 1_000
 _MOST_SKIPPED = 200
 _PROGRESS_SECONDS = 0.05
+# Slow answers are left to the checks, which ask for no more than they need.
+_AHEAD_SECONDS = 1.0
 # Bound now, so that a student's changes to these modules do not break the exchange.
 _now, _set_numpy_errors = time.monotonic, np.seterr
 _unpickle, _unpickle_bytes = pickle.load, pickle.loads
@@ -52,7 +55,7 @@ class CappedOutput(io.TextIOWrapper):
 class Child:
     def __init__(self, requests: IO[bytes], replies: IO[bytes]) -> None:
         self._requests, self._replies = requests, replies
-        self._output = CappedOutput()
+        self._output, self._reported = CappedOutput(), 0.0
 
     def serve(self, confinement: list[str]) -> None:
         sys.stdout = sys.stderr = self._output
@@ -66,8 +69,10 @@ class Child:
                 self._reset()
                 if calls is None:
                     self._prepare(name, *details)
-                else:
+                elif name:
                     self._call(name, calls, details)
+                else:
+                    self._call_ahead(calls)
 
     def _tell(self, writer: Writer | None = None, **header: Any) -> None:
         self._replies.write((writer or Writer()).frame(header))
@@ -103,32 +108,67 @@ class Child:
             loader.function(name)
             is_ready = True
         loader.slow = ()
-        self._finish(ready=is_ready, skipped=loader.skipped[:_MOST_SKIPPED])
+        self._tell(
+            done=True, ready=is_ready, skipped=loader.skipped[:_MOST_SKIPPED], **self._traces()
+        )
 
-    def _finish(self, writer: Writer | None = None, **header: Any) -> None:
-        importer = self._loader.importer
-        libraries, importer.libraries = sorted(importer.libraries)[:100], set()
-        self._tell(writer, done=True, output=self._output.take(), libraries=libraries, **header)
+    def _traces(self) -> dict[str, Any]:
+        """What has been printed and imported since the last time, if anything."""
+        traces: dict[str, Any] = {}
+        if output := self._output.take():
+            traces["output"] = output
+        if (importer := self._loader.importer).libraries:
+            traces["libraries"], importer.libraries = sorted(importer.libraries)[:100], set()
+        return traces
 
-    def _call(self, name: str, pickled_calls: list[bytes], lent: tuple[str, ...]) -> None:
-        function = self._loader.function(name)
+    def _call(self, name: str, payload: bytes, lent: tuple[str, ...]) -> None:
+        function, writer = self._loader.function(name), Writer()
         stand_ins = {other: self._stand_in(other) for other in lent}
-        writer, values, errors, mutated = Writer(), [], {}, []
-        reported = _now()
+        self._reported = _now()
         with self._loader.replacing(stand_ins) if lent else contextlib.nullcontext():
-            for index, call in enumerate(map(_unpickle_bytes, pickled_calls)):
-                before = _snapshot(call.args)
-                try:
-                    values.append(writer.encode(_apply(function, call)))
-                except BaseException as error:
-                    values.append(None)
-                    errors[index] = self._loader.describe(error)
-                if _snapshot(call.args) != before:
-                    mutated.append(index)
-                if _now() - reported > _PROGRESS_SECONDS:
-                    self._tell(progress=True)
-                    reported = _now()
-        self._finish(writer, values=values, errors=errors, mutated=mutated)
+            outcome = self._outcome(function, payload, writer)
+        self._tell(writer, done=True, **outcome)
+
+    def _call_ahead(self, script: list[tuple[str, bytes]]) -> None:
+        writer, parts, current = Writer(), [], ""
+        started = self._reported = _now()
+        for name, payload in script:
+            if name != current:
+                self._reset()
+                current, function = name, self._loader.function(name)
+            size = writer.size
+            parts.append(self._outcome(function, payload, writer))
+            parts[-1]["size"] = writer.size - size
+            if self._reported - started > _AHEAD_SECONDS or writer.size > MAX_NUMBERS:
+                break
+        self._tell(writer, done=True, parts=parts)
+
+    def _outcome(
+        self, function: Callable[..., Any], payload: bytes, writer: Writer
+    ) -> dict[str, Any]:
+        memory, calls = _unpickle_bytes(payload)
+        values: list[Any] = []
+        untouched, errors, mutated, encode = bytes(memory), {}, [], writer.encode
+        for args, kwargs, entrywise, is_nested, _ in calls:
+            before = is_nested and _structure(args)
+            try:
+                value = (
+                    _entrywise(function, args, kwargs) if entrywise else function(*args, **kwargs)
+                )
+                values.append(encode(value))
+            except BaseException as error:
+                errors[len(values)] = self._loader.describe(error)
+                values.append(None)
+            if is_nested and _structure(args) != before:
+                mutated.append(len(values) - 1)
+            if _now() - self._reported > _PROGRESS_SECONDS:
+                self._tell(progress=True)
+                self._reported = _now()
+        if memory != untouched:
+            stretches = enumerate(pairwise([0, *(call[-1] for call in calls)]))
+            mutated += [index for index, (a, b) in stretches if memory[a:b] != untouched[a:b]]
+        outcome = {"values": values} | self._traces()
+        return outcome | {"errors": errors, "mutated": mutated} if errors or mutated else outcome
 
     def _stand_in(self, name: str) -> Callable[..., Any]:
         """Takes the place of a lent function. The grader supplies the values."""
@@ -152,24 +192,15 @@ def rehearse() -> None:
         Plan(Program((source,), {}, {"f": "a"}, (), {}, (), False, {})).answers("f")
 
 
-def _apply(function: Callable[..., Any], call: Call) -> Any:
-    kwargs = call.kwargs or {}
-    if not call.entrywise:
-        return function(*call.args, **kwargs)
-    columns = [arg.ravel().tolist() for arg in call.args if isinstance(arg, np.ndarray)]
-    rest = call.args[len(columns) :]
+def _entrywise(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    columns = [arg.ravel().tolist() for arg in args if isinstance(arg, np.ndarray)]
+    rest = args[len(columns) :]
     results = [function(*entry, *rest, **kwargs) for entry in zip(*columns, strict=True)]
     if results[0] is None:
         return None
-    return np.array([np.asarray(r, float).item() for r in results]).reshape(call.args[0].shape)
+    return np.array([np.asarray(r, float).item() for r in results]).reshape(args[0].shape)
 
 
-def _snapshot(args: Any) -> list[Any]:
-    return [
-        (arg.shape, arg.tobytes())
-        if type(arg) is np.ndarray
-        else _snapshot(arg)
-        if type(arg) in (list, tuple)
-        else None
-        for arg in args
-    ]
+def _structure(args: Any) -> list[Any]:
+    """Which objects the lists hold. What is in the arrays is compared elsewhere."""
+    return [_structure(arg) if type(arg) in (list, tuple) else id(arg) for arg in args]

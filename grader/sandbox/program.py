@@ -1,6 +1,8 @@
 """What the grader and the child tell each other: the source, the answers in it, calls to make."""
 
 import re
+import sys
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 # The package that a submission's modules may be imported from, whatever their folder is called.
@@ -106,6 +108,10 @@ class Call(NamedTuple):
     kwargs: dict[str, Any] | None = None
     # Call once for each entry of the array arguments, with Python floats, and stack the results.
     entrywise: bool = False
+
+
+def outside_libraries(libraries: Iterable[str]) -> set[str]:
+    return {name for name in libraries if name != "numpy" and name not in sys.stdlib_module_names}
 
 
 def place(label: str, line: int) -> str:

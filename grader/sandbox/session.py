@@ -4,27 +4,21 @@ import contextlib
 import math
 import pickle
 import signal
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, Self
 
 from grader.errors import GraderFault, Unconfined, Unreadable
-from grader.sandbox import limits
+from grader.sandbox import ahead, limits
+from grader.sandbox.calls import Calls, Raised, Reply, is_exhausted, read_replies
 from grader.sandbox.launcher import Launcher, Process
-from grader.sandbox.program import Call, Candidate, Choice, Program
+from grader.sandbox.program import Candidate, Choice, Program
 from grader.sandbox.watchdog import Watchdog
 from grader.sandbox.wire import Malformed, Message, texts
 from grader.text import printable
 
 # Computes a lent function from a student's arguments, or gives None if they make no sense.
 Lender = Callable[[list[Any], dict[str, Any]], Any]
-
-
-class Raised(NamedTuple):
-    kind: str
-    text: str
-    place: str
-    function: str
 
 
 class Skipped(NamedTuple):
@@ -38,27 +32,12 @@ class Skipped(NamedTuple):
     line: str
 
 
-class Reply(NamedTuple):
-    value: Any
-    error: Raised | None
-    mutated: bool
-
-
 class Stopped(Exception):
     """The child was lost during a call. The text ends a sentence that starts with the call."""
 
     def __init__(self, text: str, timed_out: bool) -> None:
         super().__init__(text)
         self.timed_out = timed_out
-
-
-class Calls:
-    """Calls that travel in one message, pickled once however many submissions get them."""
-
-    def __init__(self, calls: Sequence[Call]) -> None:
-        self.count = len(calls)
-        # One by one, so that calls which share an array each get a copy of their own.
-        self.pickled = [pickle.dumps(call) for call in calls]
 
 
 class Session:
@@ -86,6 +65,7 @@ class Session:
         self._slow: set[str] = set()
         self._endless: set[str] = set()
         self._prepared: set[tuple[str, Choice]] = set()
+        self._ahead = ahead.Ahead()
         self._process: Process | None = None
         self._running: list[str] = []
         self._is_loaded = self._may_know_secrets = False
@@ -98,6 +78,7 @@ class Session:
 
     def renew_time(self, seconds: float) -> None:
         self._seconds_left, self._may_know_secrets = seconds, True
+        self._ahead.forget()
         if self._process:
             self._watchdog.seconds_left = seconds
 
@@ -130,7 +111,7 @@ class Session:
 
     def select(self, name: str, choice: Choice) -> None:
         """Make calls of this exercise go to one of its candidates, also in later sessions."""
-        self.errors, self.libraries = set(), set()
+        self.errors, self.libraries = set(), set(self._ahead.libraries.get(name, ()))
         if choice == Choice():
             self._program.chosen.pop(name, None)
         else:
@@ -143,9 +124,9 @@ class Session:
         that is not enough.
         """
         self.load()
-        choice, candidate = self._program.chosen.get(name, Choice()), self.candidate(name)
-        if not (candidate and (candidate.is_active or choice.relinked)):
+        if self._is_ready(name):
             return True
+        choice = self._program.chosen.get(name, Choice())
         too_slow = self._endless if is_patient else self._slow
         seconds = math.inf if is_patient else self._call_seconds
         while (name, choice) not in self._prepared:
@@ -184,26 +165,49 @@ class Session:
                 " limits.submission_seconds in the course file."
             )
 
+    def call_ahead(self, script: ahead.Script) -> None:
+        """Make now the calls that checks are likely to ask for."""
+        self.load()
+        chosen = self._program.chosen
+        script = [(name, calls) for name, calls in script if self._is_ready(name)]
+        request = ("", chosen, [(name, calls.payload) for name, calls in script], ())
+        read, count = partial(self._ahead.read, script, chosen), sum(c.count for _, c in script)
+        with contextlib.suppress(Stopped):
+            self._exchange(request, read, count, {}, min(ahead.CALL_SECONDS, self._call_seconds))
+
+    def _is_ready(self, name: str) -> bool:
+        choice, candidate = self._program.chosen.get(name, Choice()), self.candidate(name)
+        is_plain = not (candidate and (candidate.is_active or choice.relinked))
+        return is_plain or (name, choice) in self._prepared
+
+    def numbers_ahead(self, name: str, calls: Calls, shapes: list[Any]) -> Any:
+        return self._ahead.numbers(name, self._program.chosen.get(name), calls, shapes)
+
     def call(
-        self, name: str, calls: Calls, lenders: Mapping[str, Lender] | None = None
+        self,
+        name: str,
+        calls: Calls,
+        lenders: Mapping[str, Lender] | None = None,
+        seconds: float | None = None,
     ) -> list[Reply]:
         """Make the calls, with the functions in `lenders` answered from this side."""
-        if not self.prepare(name):
+        made = None if lenders else self._ahead.replies(name, self._program.chosen.get(name), calls)
+        if made:
+            replies, self.output = made
+        elif not self.prepare(name):
             raise Stopped("needs a top-level statement that ran into the time limit", True)
-        self._running = []
-        request = (name, self._program.chosen, calls.pickled, tuple(lenders or ()))
-        read = partial(_read_replies, calls=calls.count)
-        try:
-            replies: list[Reply] = self._exchange(
-                request, read, calls.count, lenders or {}, self._call_seconds
-            )
-        except Stopped:
-            self._give_up_if_late()
-            raise
-        # What it took may still be held, and the next exercise must not go short.
+        else:
+            self._running = []
+            request = (name, self._program.chosen, calls.payload, tuple(lenders or ()))
+            read, seconds = partial(read_replies, calls=calls.count), seconds or self._call_seconds
+            try:
+                replies = self._exchange(request, read, calls.count, lenders or {}, seconds)
+            except Stopped:
+                self._give_up_if_late()
+                raise
         errors = [reply.error for reply in replies if reply.error]
         self.errors.update(errors)
-        if any(e.kind == "MemoryError" or "Too many open files" in e.text for e in errors):
+        if any(map(is_exhausted, errors)):
             self._end_child()
         return replies
 
@@ -213,7 +217,7 @@ class Session:
             process, self._launcher.scratch, self._call_seconds, self._seconds_left
         )
         try:
-            self.confinement = texts(Message(process.replies).header["confinement"])
+            self.confinement = texts(Message.read(process.replies).header["confinement"])
         except (EOFError, Malformed) as error:
             self._end_child()
             raise GraderFault("The process for student code did not start.") from error
@@ -264,7 +268,7 @@ class Session:
     def _await_done(self, calls: int | None, lenders: Mapping[str, Lender]) -> Message:
         assert self._process
         restarts_left = calls or 0
-        while "done" not in (message := Message(self._process.replies)).header:
+        while "done" not in (message := Message.read(self._process.replies)).header:
             if "running" in message.header and calls is None:
                 self._running = texts(message.field("running", list), count=4)
                 self._watchdog.restart_clock()
@@ -293,18 +297,6 @@ class Session:
         skipped = [Skipped(*texts(entry, count=5)) for entry in message.field("skipped", list)]
         self.skipped = list(dict.fromkeys(self.skipped + skipped))
         return bool(message.field("ready", bool))
-
-
-def _read_replies(message: Message, calls: int) -> list[Reply]:
-    values = message.field("values", list)
-    errors, mutated = message.field("errors", dict), message.field("mutated", list)
-    if len(values) != calls:
-        raise Malformed
-    raised = {index: Raised(*texts(error, count=4)) for index, error in errors.items()}
-    return [
-        Reply(message.decode(value), raised.get(str(index)) if raised else None, index in mutated)
-        for index, value in enumerate(values)
-    ]
 
 
 def _lend(message: Message, lenders: Mapping[str, Lender]) -> Any:

@@ -11,7 +11,7 @@ A value is a JSON scalar, or a list that starts with a tag:
 import json
 import math
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -31,6 +31,8 @@ _FLOAT = np.dtype(np.float64)
 # Bound now, so that a student's changes to these modules do not garble honest replies.
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _asarray = np.asarray
+_pack_float = struct.Struct("d").pack
+_NDARRAY, _SCALARS = np.ndarray, (float, np.float64)
 _ARRAYS = (np.ndarray, np.generic)
 
 
@@ -48,10 +50,23 @@ class Writer:
     """Builds one message."""
 
     def __init__(self) -> None:
-        self._data: list[bytes] = []
+        self._data = bytearray()
+        self._add = self._data.extend
+
+    @property
+    def size(self) -> int:
+        """How many numbers it holds."""
+        return len(self._data) // 8
 
     def encode(self, value: Any) -> Any:
         """The node for the header. If the value's own code raises, the message is unchanged."""
+        # The usual results come first, as there are hundreds for each submission.
+        if type(value) is _NDARRAY and value.dtype is _FLOAT and 0 < value.size <= MAX_NUMBERS:
+            self._add(value.tobytes())
+            return ("f", *value.shape)
+        if type(value) in _SCALARS:
+            self._add(_pack_float(value))
+            return ("f",)
         finished = len(self._data)
         try:
             return self._node(value, 0)
@@ -85,31 +100,46 @@ class Writer:
             return ["other", f"a huge array of shape {array.shape}"]
         kind = array.dtype.kind
         if kind in "fiub":
-            self._data.append(array.astype(_FLOAT, copy=False).tobytes())
+            self._add(array.astype(_FLOAT, copy=False).tobytes())
             return ["f" if kind == "f" else "i", *array.shape]
         if kind in "OU" and depth < MAX_DEPTH:
             return self._node(array.tolist(), depth + 1)
         return ["other", f"values of type {array.dtype}"]
 
     def frame(self, header: dict[str, Any]) -> bytes:
-        text, data = _to_json(header).encode(), b"".join(self._data)
+        text, data = _to_json(header).encode(), bytes(self._data)
         return _LENGTHS.pack(len(text), len(data)) + text + data
 
 
 class Message:
     """One message, read. Decode its values in the order in which they were encoded."""
 
-    def __init__(self, stream: IO[bytes]) -> None:
+    def __init__(self, header: Any, numbers: Any) -> None:
+        if type(header) is not dict:
+            raise Malformed
+        self.header, self.numbers, self._position = header, numbers, 0
+
+    @classmethod
+    def read(cls, stream: IO[bytes]) -> "Message":
         header_bytes, data_bytes = _LENGTHS.unpack(_exactly(stream.read, _LENGTHS.size))
         if header_bytes > MAX_HEADER_BYTES or data_bytes > MAX_DATA_BYTES or data_bytes % 8:
             raise Malformed
         try:
-            self.header = json.loads(_exactly(stream.read, header_bytes).decode())
+            header = json.loads(_exactly(stream.read, header_bytes).decode())
         except (ValueError, RecursionError) as error:
             raise Malformed from error
-        if type(self.header) is not dict:
-            raise Malformed
-        self.numbers = np.frombuffer(_exactly(stream.read, data_bytes), _FLOAT)
+        return cls(header, np.frombuffer(_exactly(stream.read, data_bytes), _FLOAT))
+
+    def parts(self) -> Iterator["Message"]:
+        """The messages that were joined into this one."""
+        start = 0
+        for header in self.field("parts", list):
+            part = Message(header, None)
+            end = start + part.field("size", int)
+            part.numbers, start = self.numbers[start:end], end
+            yield part
+
+    def rewind(self) -> None:
         self._position = 0
 
     def field(self, name: str, kind: type) -> Any:

@@ -11,8 +11,9 @@ from grader.checks.mismatch import show, show_error
 from grader.course import Course
 from grader.probes import Array, as_numbers, fits, unpacked
 from grader.results import Report
+from grader.sandbox.calls import Calls
 from grader.sandbox.program import Call
-from grader.sandbox.session import Calls, Session, Stopped
+from grader.sandbox.session import Session, Stopped
 from grader.text import printable
 
 _LARGEST = 1e100
