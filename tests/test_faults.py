@@ -29,6 +29,7 @@ def test_fault(kit, name):
 
 
 def test_a_hanging_function_is_waited_for_once(kit, monkeypatch):
+    kit.with_answers(QUICK)
     starts = []
     start = kit.grader.launcher.start
     monkeypatch.setattr(kit.grader.launcher, "start", lambda: starts.append(1) or start())
@@ -39,7 +40,8 @@ def test_a_hanging_function_is_waited_for_once(kit, monkeypatch):
         + returning("softplus_derivative", "sigmoid(z)"),
     )
     assert short_of_full(report) == {"sigmoid"}
-    assert len(starts) == 2
+    # It ends the calls that are made ahead, which have a moment only, and then its own.
+    assert len(starts) == 3
 
 
 def test_the_limit_is_for_each_call_and_not_for_imports(kit):
