@@ -20,6 +20,7 @@ from grader.course import load_course
 
 NAME = "activation_kit"
 ON_TIME, DUE = "2099-01-01 00:00:00.000000 UTC", "2099-01-01 12:00:00 UTC"
+_PRELOADED = ["grader.classroom.preprocessors", "grader.grading.engine", "grader.cli", __name__]
 
 
 def _command(program, words, folder, env, log):
@@ -71,7 +72,7 @@ class Classroom:
 
     def run(self, program, *words, status=0, folder=None):
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(["nbgrader.apps", "grader.cli", "nbgrader_support"])
+        context.set_forkserver_preload(_PRELOADED)
         with tempfile.NamedTemporaryFile("r", encoding="utf-8") as log:
             words = [str(word) for word in words]
             process = context.Process(
@@ -203,4 +204,4 @@ def course(tmp_path_factory, tmp_path):
     return _LECTURE[0].copy(tmp_path / "release")
 
 
-by_both = pytest.mark.parametrize("by", ["grade", "nbgrader"])
+by_both = pytest.mark.parametrize("by", ["grade", pytest.param("nbgrader", marks=pytest.mark.slow)])

@@ -86,6 +86,7 @@ def expected(kit, course):
     return {(name, e): r.score for name in reports for e, r in by_id(reports[name]).items()}
 
 
+@pytest.mark.slow
 def test_validate_shows_the_diagnosis(course):
     path = save(course.home / NOTEBOOK, course.answered(**CHANGES["fragile"]))
     told = run(TOOLS / "nbgrader", "validate", path, cwd=course.home, env=course.env).stdout
@@ -218,7 +219,7 @@ def test_feedback_is_current_after_a_manual_mark_and_opens_with_a_summary(course
     assert "by hand.pdf" in left and f"{NAME}.html" not in left
 
 
-@pytest.mark.parametrize("configured", [True, False])
+@pytest.mark.parametrize("configured", [True, pytest.param(False, marks=pytest.mark.slow)])
 def test_a_renamed_notebook_gets_its_feedback(course, configured):
     if not configured:
         (course.root / "nbgrader_config.py").unlink()

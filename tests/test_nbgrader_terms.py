@@ -53,6 +53,7 @@ def test_whoever_is_not_yet_regraded_is_named_and_never_above_the_maximum(course
     assert "Not yet" not in course.autograde()
 
 
+@pytest.mark.slow
 def test_without_a_course_folder_the_check_cells_give_points_and_limits(tmp_path):
     course = released_with(tmp_path, "[points]\nq1 = 2\n[limits]\ncall_seconds = 0.3")
     shutil.rmtree(course.root / "course")
@@ -66,6 +67,7 @@ def test_without_a_course_folder_the_check_cells_give_points_and_limits(tmp_path
     assert "0.3 s" in cell(course.shown("ada"), "check_relu")["outputs"][0]["text"]
 
 
+@pytest.mark.slow
 def test_points_edited_in_the_notebook_outlast_a_mend_of_something_else(course):
     with course.editing_source() as source:
         cell(source, "check_relu")["metadata"]["nbgrader"]["points"] = 7

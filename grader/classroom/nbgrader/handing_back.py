@@ -10,7 +10,8 @@ from grader.submissions.notebook import grade_id
 from grader.text import points
 
 _CONTENTS = re.compile(r'<div id="toc">.*?</div>', re.DOTALL)
-_HEADING = re.compile(r"## (.+)")
+# Less its points, which may have been mended.
+_HEADING = re.compile(r"## (.+?)(?: \([\d.]+ points?\))?$", re.MULTILINE)
 _STYLE = """<style>
 #toc table { width: 100%; margin-bottom: 0.5em }
 #toc th, #toc td { padding: 0.3em 1em 0.3em 0; vertical-align: top; border-top: 1px solid #ddd }
