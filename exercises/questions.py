@@ -1,4 +1,4 @@
-# Yours to edit: `grade init` never replaces a file that you have changed. (3ba13774)
+# Yours to edit: `grade init` never replaces a file that you have changed. (84259946)
 """The lecture's seven practice questions.
 
 A number may be typed in or computed, and must be right to within 0.001. You may use
@@ -65,13 +65,13 @@ def chain_gradient(zs, weights, activation):
 def q4():
     """Q4, statements. Why does ReLU help with vanishing gradients? Mark each True or False.
 
-    a. With every weight between -1 and 1, ten sigmoid layers pass back less than a
-       millionth of the gradient.
+    a. With one neuron per layer and every weight between -1 and 1, ten sigmoid layers pass
+       back less than a millionth of the gradient.
     b. Tanh is centred on zero, so its gradient does not fade for large inputs.
     c. In a chain of ReLUs, the gradient can neither vanish nor explode.
     d. An active ReLU passes a gradient back undiminished, however large its input.
     e. When a neuron's inputs all come from sigmoids, one example pushes all of its weights
-       up together or down together.
+       up together or down together, if it moves them.
     f. Step activations would train well, because their outputs never shrink.
 
     An answer looks like `return {"a": None, "b": None, ..., "f": None}`, with True or False
@@ -134,7 +134,7 @@ def logit_gradients(z, y_true):
 def q6():
     """Q6, statements. Why cross-entropy for classification? Mark each True or False.
 
-    All six are about one sigmoid output and a label of 0 or 1.
+    All are about one example, with a label of 0 or 1 and the prediction p = sigmoid(z).
 
     a. Under MSE, the more wrong the prediction, the larger the gradient at z.
     b. Cross-entropy works by changing the sigmoid so that it no longer saturates.

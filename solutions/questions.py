@@ -67,8 +67,8 @@ def chain_gradient(zs, weights, activation):
 def q4():
     """Q4, statements. Why does ReLU help with vanishing gradients? Mark each True or False.
 
-    a. With one neuron per layer and every weight between -1 and 1, ten sigmoid layers
-       pass back less than a millionth of the gradient.
+    a. With one neuron per layer and every weight between -1 and 1, ten sigmoid layers pass
+       back less than a millionth of the gradient.
     b. Tanh is centred on zero, so its gradient does not fade for large inputs.
     c. In a chain of ReLUs, the gradient can neither vanish nor explode.
     d. An active ReLU passes a gradient back undiminished, however large its input.
