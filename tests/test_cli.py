@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from support import (
@@ -23,6 +24,8 @@ from support import (
 
 from grader.authoring.stubs import stub_files, write_stubs
 from grader.course import parse_course
+from grader.course.solutions import require_markers
+from grader.errors import KitError
 
 
 def test_the_solutions_earn_100_and_the_report_follows_the_contract():
@@ -117,6 +120,9 @@ def test_init_refreshes_only_what_is_unedited(tmp_path):
 def test_stubs_hold_no_solution():
     for stub in stub_files(parse_course("")).values():
         assert "SOLUTION" not in stub and "\n    return " not in stub
+    unbalanced = "def f():\n    ### BEGIN SOLUTION\n    return 1\n"
+    with pytest.raises(KitError, match="unbalanced"):
+        require_markers("f", SimpleNamespace(source=unbalanced, file="f.py"))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")

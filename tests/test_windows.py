@@ -75,6 +75,9 @@ def student(tmp_path_factory):
     student = Student(root / "Zoë's files/activation_kit", root / "wine")
     try:
         student.start("winecfg", "-v", "win10", stderr=subprocess.DEVNULL).wait(300)
+        # pip asks WMI for the system's version, which aborts Wine 8. Python copes without WMI.
+        overrides = r"HKCU\Software\Wine\DllOverrides"
+        student.start("wine", "reg", "add", overrides, "/v", "wbemprox", "/d", "", "/f").wait(60)
         lines = re.search(r"(?s)```text\n(.*?)```", (student.folder / "README.md").read_text())[1]
         # This Python comes without the `py` launcher.
         told = [student.types(re.sub("^py ", "python ", line)) for line in lines.splitlines()]
@@ -98,7 +101,7 @@ def test_right_answers_are_finished_and_the_zip_earns_full_marks_here(student, k
 
 def test_a_mistake_a_loop_and_a_crash_cost_only_themselves(student):
     student.answers(
-        elu="def elu(z, alpha=1.0):\n    held = open('held.txt', 'w')\n    while held:\n        pass",
+        elu="def elu(z, alpha=1.0):\n    file = open('a.txt', 'w')\n    while file:\n        pass",
         step="def step(z):\n    import ctypes\n    ctypes.CDLL('ucrtbase').abort()",
         linear="def linear(z):\n    import os\n    os._exit(3)",
         mse=returning("mse", "np.sum((np.asarray(y_true) - y_pred) ** 2)"),
