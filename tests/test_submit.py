@@ -164,6 +164,19 @@ def test_a_helper_whose_name_is_computed_still_goes_in(command, release, kit):
     assert kit.grade(release / ZIP).score == 100
 
 
+def test_a_version_that_only_the_instructor_can_judge_goes_in(command, release, kit):
+    wrong = {"sigmoid": returning("sigmoid", "1 / (1 + np.exp(2 * z))")}
+    calls = "from activations import sigmoid\n" + returning("sigmoid_derivative", "sigmoid(z)")
+    solve(release, **wrong, sigmoid_derivative=calls)
+    shutil.copytree(release / "exercises", release / "same")
+    solved(release / "old", **wrong, sigmoid_derivative=f"{calls.strip()} * (1 - sigmoid(z))")
+    for folder in ("exercises", "same", "old"):
+        edit(release / folder / "derivatives.py", "def sigmoid_derivative(", "def unused(")
+    command(release, "submit")
+    assert names_in(release / ZIP) == FILES | {"old/derivatives.py"}
+    assert by_id(kit.grade(release / ZIP))["sigmoid_derivative"].status == "passed"
+
+
 @pytest.mark.parametrize("course", [STUDENT, LECTURE], ids=["student", "instructor"])
 def test_an_earlier_zip_neither_counts_nor_is_nested(command, release, kit, course):
     solve(release)
@@ -231,6 +244,7 @@ def make_messy(folder, draw):
                 file.rename(file.with_stem(file.stem + draw.choice([" (1)", "_final", " copy"])))
     if draw.random() < 0.5:
         save(folder / NOTEBOOK, notebook(draw.random() < 0.5, **version()))
+        write(folder, {"util.py": util, "gain.json": "1"})
     if draw.random() < 0.3:
         zipped(folder / "sent.zip", solved(folder.parent / "elsewhere", **version()))
 
@@ -241,7 +255,7 @@ def make_messy(folder, draw):
 def test_the_zip_scores_what_its_folder_scores(command, release, kit, seed):
     make_messy(release, random.Random(seed))
     due = marks(kit.grade(release))
-    command(release, "submit")
+    assert "may depend on it" not in command(release, "submit")
     assert marks(kit.grade(release / ZIP)) == due == marks(kit.grade(release))
     assert not any(name.startswith(("grader", "env", ".")) for name in names_in(release / ZIP))
     assert not read(release / ZIP).flags

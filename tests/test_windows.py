@@ -9,11 +9,12 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
 import pytest
-from support import NOTEBOOK, edit, exercises_of, grade, returning, solved
+from support import NOTEBOOK, edit, exercises_of, grade, returning, run, solved
 
 WINDOWS = Path(os.environ.get("KIT_TEST_WINDOWS", "")).absolute()
 pytestmark = [
@@ -79,8 +80,11 @@ def student(tmp_path_factory):
         overrides = r"HKCU\Software\Wine\DllOverrides"
         student.start("wine", "reg", "add", overrides, "/v", "wbemprox", "/d", "", "/f").wait(60)
         lines = re.search(r"(?s)```text\n(.*?)```", (student.folder / "README.md").read_text())[1]
-        # This Python comes without the `py` launcher.
-        told = [student.types(re.sub("^py ", "python ", line)) for line in lines.splitlines()]
+        # This Python has no `py` launcher, and building a wheel takes a call that Wine 8 lacks.
+        run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", root, student.folder)
+        (wheel,) = root.glob("*.whl")
+        lines = lines.replace("py -m", "python -m").replace(" .\n", f" {in_windows(wheel)}\n")
+        told = [student.types(line) for line in lines.splitlines()]
         assert rb"For help: .\.venv\Scripts\grade hint step" in b" ".join(told[-1].split())
         yield student
     finally:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from grader.cli import work
 from grader.course import Course
-from grader.errors import KitError, Unreadable
 from grader.grading.engine import Grader
 from grader.reports import terminal
 from grader.results import ExerciseResult, Report
@@ -51,32 +50,30 @@ def prepare(path: Path, zip_name: str, grader: Grader) -> Parcel:
         contents = gathered.contents | whole.program.data
         files = _Files(gathered, whole, course)
         # A zip's own name is no part of the names in it.
-        outer = f"{path.name}/" if path.is_file() else ""
-        differing: list[str] = []
+        outer, trial = f"{path.name}/" * path.is_file(), Path(trial_folder, zip_name)
         for taken in files.selections(due):
-            trial = Path(trial_folder, zip_name)
             trial.write_bytes(packed.packed({n.removeprefix(outer): contents[n] for n in taken}))
-            try:
-                report = grader.grade(read_path(trial, course))
-            except Unreadable:
-                continue
+            report = grader.grade(read_path(trial, course))
             if not (differing := _differing(due, report)):
-                left_out = files.left_out(taken) | {"From an earlier submit": earlier}
-                left_out["Not your work"] = _passed_over(path)
-                # What was not read in the folder is what the student most needs to hear of.
-                notes = [*whole.flags, *work.pointers(whole, path, course), *report.flags]
-                report = replace(report, submission=zip_name, notes=list(dict.fromkeys(notes)))
-                return Parcel(trial.read_bytes(), report, taken, left_out)
-    raise KitError(
-        f"Nothing was written: the result of {listing(differing or ['the work'])} changes from one"
-        " run to the next, or once the work is zipped. Look for random numbers, or a slow answer."
-    )
+                break
+        # What was not read in the folder is what the student most needs to hear of.
+        notes = [*work.pointers(whole, path, course), *whole.flags, *report.flags]
+        if differing:
+            notes.append(
+                f"The result of {listing(differing)} was not the same in the zip as outside it, so"
+                " every file went in. Look for random numbers, or an answer that is slow."
+            )
+        left_out = files.left_out(taken)
+        left_out |= {"From an earlier submit": earlier, "Not your work": _passed_over(path)}
+        report = replace(report, submission=zip_name, notes=list(dict.fromkeys(notes)))
+        return Parcel(trial.read_bytes(), report, taken, left_out)
 
 
 def _differing(due: Report, got: Report) -> list[str]:
     def outcome(result: ExerciseResult) -> object:
         # Only its text shows that an answer which cannot be marked here is the same one.
-        return result.share, result.status == "pending" and result.answer
+        is_unmarked = (result.is_keyed or result.is_written) and result.status != "not_started"
+        return result.share, result.status == "pending", is_unmarked and result.answer
 
     pairs = zip(due.exercises, got.exercises, strict=True)
     return [before.id for before, after in pairs if outcome(before) != outcome(after)]
@@ -106,11 +103,29 @@ class _Files:
             file: f"the answer to {of[0]}" if len(of) == 1 else f"{len(of)} answers"
             for file, of in ids.items()
         }
+        for result in due.exercises:
+            for file in self._undecided(result, due):
+                counted.setdefault(file, f"another {result.id}, which cannot be checked yet")
         # Without its stubs, a module that is not started would be reported as missing.
         for module, main in self._whole.files.items():
             if not any(module in file.modules or module == file.module for file in counted):
-                counted[next(f for f in self._code if f.name == main.name)] = "not started"
+                counted[next(f for f in self._code if f.name == main.name)] = "no answer yet"
         return counted
+
+    def _undecided(self, result: ExerciseResult, due: Report) -> list[SourceFile]:
+        """Other versions that may earn marks once the instructor's grader mends what they call."""
+        needs = self._course.catalogue[result.id].needs
+        if self._course.has_keys or not (
+            result.needs_work and any(e.needs_work and e.id in needs for e in due.exercises)
+        ):
+            return []
+        definition = re.compile(rf"(?m)^def {result.id}\(.*(?:\n(?:[ \t)].*)?$)*")
+        return [
+            file
+            for file in self._with_answers
+            if result.id in file.attempted
+            and any(text.strip() not in result.answer for text in definition.findall(file.code))
+        ]
 
     def _holder(self, result: ExerciseResult) -> SourceFile | None:
         for file in self._with_answers if result.is_written else ():
