@@ -1,5 +1,6 @@
 """Proving a course sound. Each claim yields what is wrong, and nothing if all is well."""
 
+import ast
 import json
 import os
 import subprocess
@@ -15,7 +16,10 @@ from grader.authoring.leaks import leaks
 from grader.authoring.notebook import notebook_text
 from grader.authoring.release import Files, student_files
 from grader.authoring.stubs import stub_files
+from grader.checks.alone import child_for
+from grader.checks.answer import Answer
 from grader.checks.suite import suite_of
+from grader.checks.trial import Trial, carried_on
 from grader.compiler import released_tables
 from grader.course import fresh_seed, paths
 from grader.course.sources import module_files
@@ -51,7 +55,8 @@ class Audit:
         if any(name.startswith("checks/practice/") for name in self.course.own_files):
             claims.append(self.practice_checks_work_in_the_release)
         if is_whole:
-            claims += [self.stubs_earn_nothing, self.every_exercise_has_hints]
+            claims += [self.stubs_earn_nothing, self.spellings_are_right]
+            claims.append(self.every_exercise_has_hints)
             # Only the built-in course keeps its stubs in a repository.
             if paths.CHECKOUT and self.course.folders == (paths.BUILT_IN_COURSE,):
                 claims.append(self.generated_files_are_current)
@@ -68,6 +73,13 @@ class Audit:
             except KitError as error:
                 faults[origin] = str(error)
         yield from dict.fromkeys(faults.values())
+        for name, content in self.course.own_files.items():
+            try:
+                if name.endswith(".py"):
+                    ast.parse(content)
+            except SyntaxError as error:
+                yield f"{self.course.folders[-1] / name}, line {error.lineno}: {error.msg}."
+                return
         if not faults:
             suite_of(self.course)
 
@@ -76,7 +88,7 @@ class Audit:
             seed = fresh_seed()
             report = replace(self.grader, seed=seed).grade_solutions()
             if faults := list(self._short_of_full(report, f"with seed {seed}")):
-                yield from faults
+                yield from (*faults, *self._own_checks_that_fail(report, seed))
                 return
         yield from self._short_of_full(self._grade(self._notebook(True)), "in the notebook")
 
@@ -118,7 +130,13 @@ class Audit:
             for result in self._grade(files).exercises:
                 if result.status != "not_started":
                     origin = self.course.catalogue[result.id].origin
-                    yield f"{origin}: the stub of {result.id} is graded as {result.status}."
+                    yield (
+                        f"{origin}: the stub of {result.id} is graded as {result.status}. Students"
+                        " get whatever lies outside its solution markers."
+                    )
+
+    def spellings_are_right(self) -> Iterator[str]:
+        return wrong_answers.wrong_spellings(self.grader)
 
     def every_exercise_has_hints(self) -> Iterator[str]:
         for exercise in self.course.exercises:
@@ -133,6 +151,19 @@ class Audit:
 
     def every_mutant_loses_points(self) -> Iterator[str]:
         return wrong_answers.surviving_mutants(self.grader)
+
+    def _own_checks_that_fail(self, report: Report, seed: int) -> Iterator[str]:
+        """A report never says which hidden check it was."""
+        suite = suite_of(self.course)
+        with child_for(self.course) as child:
+            for result in (each for each in report.exercises if each.needs_work):
+                exercise = self.course.catalogue[result.id]
+                for check in (each for each in suite.checks[result.id] if not each.is_built_in):
+                    answer = Answer(self.course, exercise, child, seed, check.is_secret)
+                    if carried_on(
+                        Trial(exercise, [check]), suite, answer, check.is_secret
+                    ).findings:
+                        yield f"{check.item.path}: the solution fails {check.item.name}."
 
     def _notebook(self, solved: bool) -> dict[str, str]:
         return {f"{self.course.name}.ipynb": notebook_text(self.course, solved)}

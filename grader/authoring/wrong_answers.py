@@ -14,6 +14,7 @@ from grader.course.cache import cached
 from grader.course.exercises import CodeExercise, FormulaExercise
 from grader.course.folder import PUBLIC
 from grader.course.sources import shared_preamble
+from grader.course.tables import table
 from grader.formulas import calls, numeric
 from grader.formulas.values import reference
 from grader.grading.engine import Grader
@@ -59,9 +60,7 @@ def unguarded(grader: Grader) -> Iterator[str]:
             continue  # A formula's probes and a question's key come with the entry.
         is_hidden = any(check.is_secret and not check.is_built_in for check in checks[each.id])
         is_drawn = any(map(calls.is_drawn, each.calls.get("values", ())))
-        if not checks[each.id]:
-            yield f"{each.origin} has no check. Give it 'calls', or write one in checks/."
-        elif each.arguments and not is_hidden and not is_drawn:
+        if each.arguments and not is_hidden and not is_drawn:
             yield (
                 f"{each.origin} is tried only on inputs that students see, so they could memorise"
                 " the results. Add to 'calls.values' one that draws, as real(3) does, or write a"
@@ -99,20 +98,46 @@ def surviving_mutants(grader: Grader) -> Iterator[str]:
     exercises = [e for e in course.exercises if isinstance(e, (CodeExercise, FormulaExercise))]
     # The right answer must pass, or mutants could be losing their points to the harness.
     right = {each: _unchanged(course, each) for each in exercises}
-    for each in right.keys() - _passed(grader, right, category="values"):
-        yield f"{each.origin}: the reference of {each.id} fails its own checks."
+    passed = _passed(grader, right, category="values")
+    for each in exercises:
+        if each not in passed and isinstance(each, FormulaExercise):
+            yield f"{each.origin}: the formula of {each.id} fails its own checks."
     found = {
         each: cached(course.subject, f"audit-{each.id}", partial(_mutants, course, each))
         for each in exercises
     }
     for each, source in _passing(grader, found):
         yield f"{each.origin}: {each.id} earns full marks as {found[each][source]}"
-    for each in exercises:
-        if isinstance(each, CodeExercise) and each.spellings:
-            from grader.formulas.code_mutants import wrong_spellings
 
-            for number in filter(None, wrong_spellings(course, each)):
-                yield f"{each.origin}: number {number} of its 'spellings' is not a right answer."
+
+def wrong_spellings(grader: Grader) -> Iterator[str]:
+    """Mistakes are named by editing these, so a wrong one would give wrong advice."""
+    course = grader.course
+    for each in course.exercises:
+        if isinstance(each, (CodeExercise, FormulaExercise)) and each.spellings:
+            derive = partial(_wrong_spellings, course, each)
+            for number in cached(course.subject, f"spellings-{each.id}", derive):
+                yield f"{each.origin}: spelling {number} of {each.id} is not a right answer."
+
+
+def _wrong_spellings(course: Course, exercise: CodeExercise | FormulaExercise) -> list[int]:
+    from grader.formulas import code_mutants, forms, mutants, symbolic
+
+    if isinstance(exercise, CodeExercise):
+        return list(filter(None, code_mutants.wrong_spellings(course, exercise)))
+    right, formula, found = reference(course, exercise.id), exercise.formula, []
+    probes = table(course, "practice", exercise.id).batches["values"].probes
+    for number, text in enumerate(exercise.spellings, 1):
+        written = forms.written_out(course, symbolic.as_written(course, text, formula), formula)
+        source = symbolic.source(written)
+        given = (
+            right.shaped(mutants.try_evaluate(source, right.named(p.call.args))) for p in probes
+        )
+        if not all(
+            each.widened(1e-4).holds(value) for each, value in zip(probes, given, strict=True)
+        ):
+            found.append(number)
+    return found
 
 
 def answers_in_public_code(grader: Grader) -> Iterator[str]:

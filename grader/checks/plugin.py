@@ -25,6 +25,7 @@ _OPTIONS = ("category", "advice", "batch")
 _GROUPS: dict[str, type[Exercise] | tuple[type[Exercise], ...]] = {
     "formulas": FormulaExercise,
     "probed": (FormulaExercise, CodeExercise),
+    "unprobed": CodeExercise,
     "numbers": NumberQuestion,
     "statements": StatementQuestion,
     "choices": ChoiceQuestion,
@@ -53,7 +54,7 @@ def parametrize(
             raise KitError(f"{where} checks '{name}', which is no exercise.{hint}")
     wanted = [exercise for exercise in course.catalogue.values() if is_wanted(exercise)]
     chosen = [each for each in wanted if _is_named(each, marker.args, marker.kwargs, course)]
-    if "part" in metafunc.fixturenames:
+    if "part" in metafunc.fixturenames and all(isinstance(each, Question) for each in chosen):
         parts = [(e.id, part) for e in chosen if isinstance(e, Question) for part in e.parts]
         metafunc.parametrize(("answer", "part"), parts, indirect=["answer"])
     else:
@@ -72,4 +73,6 @@ def _is_named(
         return category != "key" or exercise.has_key
     # The kit's own check of a batch is for those that have it. A course's is for all of the kind.
     batches = table(course, "practice", exercise.id).batches
+    if "unprobed" in names:
+        return not batches
     return "probed" not in names or options.get("batch", category) in batches

@@ -91,8 +91,11 @@ class Suite:
         _require_all_collected(course)
         for self._source in _sources(course):
             self._collect(self._source.folder)
-        for checks in self.checks.values():
-            checks.sort(key=lambda check: (*CODE_CATEGORIES, *KEY_CATEGORIES).index(check.category))
+        for name, checks in self.checks.items():
+            checks.sort(key=lambda check: ("form", *CODE_CATEGORIES, "key").index(check.category))
+            exercise, categories = course.catalogue[name], {check.category for check in checks}
+            if course.has_keys and categories == {"form"} and not exercise.is_keyed:
+                raise KitError(f"{exercise.origin} has no check. Give it 'calls', or write one.")
 
     def run(self, check: Check, answer: Answer) -> None:
         """Raises what the check raises."""
@@ -207,7 +210,7 @@ class Suite:
         where = f"{item.path}: {item.originalname}"
         allowed = KEY_CATEGORIES if self._course.catalogue[name].is_keyed else CODE_CATEGORIES
         category = own.args[0] if own else marker.kwargs.get("category", "values")
-        if category not in allowed:
+        if category not in allowed and self._source.layer is not None:
             raise KitError(f"{where}: its category must be one of {', '.join(allowed)}.")
         for fixture in item.fixturenames:
             if fixture != "request" and fixture not in item._fixtureinfo.name2fixturedefs:

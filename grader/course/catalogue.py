@@ -9,7 +9,7 @@ from typing import Any
 
 from grader.course import exercise_entries, question_entries, settings
 from grader.course.entry import Entry
-from grader.course.exercises import Exercise, FormulaExercise, Section
+from grader.course.exercises import CodeExercise, Exercise, FormulaExercise, Section
 from grader.course.folder import COURSE_FILE, Folder
 from grader.course.model import Course
 from grader.course.preambles import preambles
@@ -22,6 +22,8 @@ _KINDS = ("sections", "formulas", "exercises", "questions", "practice", "vocabul
 _PLAIN_KEYS = ("base", "name", "opening", "include", "variant", "filler")
 # An entry with one of these stands for itself. Any other changes its base's, key by key.
 _DEFINING = {"expression", "calls", "numbers", "statements", "choices"}
+_LOOKALIKES = ("entrywise", "rows", "loss", "probability")
+_TAKEN = ("np", "chart", "check", "explain", "hint", "practice")
 
 # By kind and name, each with the layer that defines it.
 Entries = dict[str, dict[str, tuple[Entry, int]]]
@@ -104,6 +106,7 @@ def _merged(files: list[tuple[Entry, int]]) -> Entries:
     entries: Entries = {kind: {} for kind in _KINDS}
     seen: dict[tuple[str, str, int], Entry] = {}
     for file, layer in files:
+        file.table("lookalikes").allow(*_LOOKALIKES)
         for kind in _KINDS:
             for name, entry in file.tables(kind):
                 if (first := seen.setdefault((kind, name, layer), entry)) is not entry:
@@ -111,6 +114,11 @@ def _merged(files: list[tuple[Entry, int]]) -> Entries:
                 for key in {*_PLAIN_KEYS, *settings.PLAIN_KEYS[1:]}.intersection(entry.values):
                     if key != "written" and kind not in ("vocabulary", "lookalikes"):
                         raise KitError(f"{entry.file}: '{key}' must come before the first [table].")
+                is_whole = kind != "formulas" or "expression" in entry.values
+                if not is_whole and name not in entries[kind]:
+                    misspelt = suggestion("expression", entry.values) and " Check its spelling."
+                    hint = misspelt or suggestion(name, entries[kind])
+                    raise entry.error("", f"has no 'expression', and is not in the base.{hint}")
                 entries[kind][name] = entry, layer
                 base = seen.get((kind, name, layer - 1))
                 if base and _DEFINING.isdisjoint(entry.values):
@@ -146,6 +154,8 @@ def _by_id(found: list[Exercise], sections: dict[str, Section]) -> dict[str, Exe
     for each in found:
         if (other := catalogue.setdefault(each.id.lower(), each)) is not each:
             raise KitError(f"{each.origin} sets {each.id}, and so does {other.origin}.")
+        if each.id in _TAKEN:
+            raise KitError(f"{each.origin} has a name that the notebook needs. Choose another.")
         if each.id in sections and each.section.id != each.id:
             raise KitError(f"{each.origin} has the name of a section. Rename one of them.")
     return {each.id: each for each in found}
@@ -187,14 +197,24 @@ def _solved(
         return exercise
     solution = _solution(exercise, solutions[exercise.layer :])
     if solution is None:
+        is_derivative = isinstance(exercise, FormulaExercise) and exercise.is_derivative
         file = layers[exercise.layer].name_of(f"solutions/{exercise.section.module}.py")
         raise KitError(
             f"{exercise.origin} has no solution. Write {exercise.id} in {file}, with its code"
             " between ### BEGIN SOLUTION and ### END SOLUTION."
+            + " To set no derivative, add: derivative = false"
+            * is_derivative
         )
     require_markers(exercise.id, solution)
     if isinstance(exercise, FormulaExercise) and solution.arguments != exercise.arguments:
-        raise KitError(f"{solution.file}: {exercise.origin} asks for {exercise.signature}.")
+        raise KitError(
+            f"{solution.file} must define {exercise.signature}, to match {exercise.origin}."
+        )
+    for name in exercise.per_example if isinstance(exercise, CodeExercise) else ():
+        if name not in solution.arguments:
+            raise KitError(
+                f"{exercise.origin}: 'per_example' names no argument in '{printable(name)}'."
+            )
     return replace(exercise, source=solution.source, arguments=solution.arguments)
 
 

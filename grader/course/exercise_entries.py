@@ -74,6 +74,8 @@ def of_formula(
     )
     if not _has_derivative(entry):
         return
+    if entry.values.get("derivative") is True:
+        entry = Entry(entry.values | {"derivative": {}}, entry.file, entry.key)
     own = entry.table("derivative")
     own.allow(*COMMON_KEYS, "spellings")
     fields = common_fields(own, sections, "derivatives")

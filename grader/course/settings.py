@@ -11,6 +11,7 @@ from grader.text import printable, suggestion
 
 PLAIN_KEYS = ("title", "leave_out", "written", "forbid", "show_keys")
 KEYS = (*PLAIN_KEYS, "points", "limits", "late")
+_IMPORTED_AS = {"scikit-learn": "sklearn", "pytorch": "torch", "pillow": "pil"}
 
 
 def with_settings(course: Course, settings: Entry) -> Course:
@@ -32,10 +33,19 @@ def with_settings(course: Course, settings: Entry) -> Course:
         catalogue=catalogue,
         points=points,
         late=_late(settings.table("late")),
-        forbid=tuple(settings.name("forbid", name) for name in settings.texts("forbid")),
+        forbid=tuple(_library(name, settings) for name in settings.texts("forbid")),
         show_keys=settings.flag("show_keys"),
         **{name: limits.amount(name, default) for name, default in DEFAULT_LIMITS.items()},
     )
+
+
+def _library(given: str, settings: Entry) -> str:
+    """As it is imported, in lower case. Any other name would forbid nothing."""
+    name = _IMPORTED_AS.get(given.lower(), given.lower())
+    if "." in name:
+        whole = printable(name.partition(".")[0])
+        raise settings.error("forbid", f"takes whole libraries. Write '{whole}'.")
+    return settings.name("forbid", name)
 
 
 def _left_out(course: Course, settings: Entry) -> set[str]:

@@ -88,6 +88,9 @@ def _functions(file: str, text: str) -> dict[str, Solution]:
         raise KitError(
             f"{file}: solution markers belong inside a top-level function, indented with its code."
         )
+    names = [node.name for node, _ in sources if isinstance(node, ast.FunctionDef)]
+    for name in (name for at, name in enumerate(names) if name in names[:at]):
+        raise KitError(f"{file}: {name} is defined twice.")
     return {
         node.name: Solution(
             file, source, tuple(argument.arg for argument in node.args.args), preamble, docstring

@@ -210,7 +210,7 @@ class Marking:
 
     def _concluded(self, result: ExerciseResult, trial: Trial) -> ExerciseResult:
         share, libraries = scoring.share(trial), self._chosen[result.id].libraries
-        if forbidden := libraries.intersection(self._course.forbid):
+        if forbidden := {name for name in libraries if name.lower() in self._course.forbid}:
             return explanation.forbidden(result, forbidden)
         if share and (ready_made := outside_libraries(libraries)):
             note = f"{result.id} uses {listing(sorted(ready_made))}, and keeps its points."
@@ -222,7 +222,9 @@ class Marking:
         if trial.is_faulty:
             status = "partial" if share or questions.is_partly_answered(trial) else result.status
         else:
-            status = "passed" if trial.exercise.can_be_marked else "pending"
+            # In a release, an exercise may have no check but hidden ones.
+            is_checked = trial.exercise.is_keyed or scoring.categories(trial)
+            status = "passed" if trial.exercise.can_be_marked and is_checked else "pending"
         credited = sorted(trial.borrowed) if result.id in self._credited else []
         result = replace(
             result,
