@@ -48,7 +48,7 @@ def numbers(answer: Answer, count: int) -> list[float | None]:
     """None stands for one that is left blank."""
     given = answer.once()
     items = list(given.values()) if isinstance(given, dict) else given
-    items = [_number(item) for item in (items if isinstance(items, list) else [items])]
+    items = [typed_number(item) for item in (items if isinstance(items, list) else [items])]
     filled = [item for item in items if item is not None]
     array = as_numbers(filled) if filled else None
     found = [] if array is None else array.ravel().tolist()
@@ -66,7 +66,7 @@ def numbers(answer: Answer, count: int) -> list[float | None]:
     raise _malformed(text, given)
 
 
-def _number(item: Any) -> Any:
+def typed_number(item: Any) -> Any:
     typed = item.replace("−", "-") if isinstance(item, str) else ""
     return np.array(float(typed)) if _NUMBER.fullmatch(typed) else item
 
@@ -120,7 +120,7 @@ def choice(answer: Answer, question: ChoiceQuestion, case: str) -> Chosen:
             f' it tests for "{case}", spelled exactly so, and returns an answer there.'
         )
         raise Mismatch(gap, "wrong-branch", advice)
-    return _read(answer.course, question, args, answer.once(*args))
+    return read_leniently(answer.course, question, args, answer.once(*args))
 
 
 def _gap(answer: Answer, args: tuple[str, ...]) -> str:
@@ -137,7 +137,7 @@ def read_choice(
     course: Course, question: ChoiceQuestion, args: tuple[str, ...], given: Any
 ) -> Chosen:
     """Raises unless every term is known."""
-    return recognised(question, _read(course, question, args, given))
+    return recognised(question, read_leniently(course, question, args, given))
 
 
 def recognised(question: ChoiceQuestion, chosen: Chosen) -> Chosen:
@@ -157,7 +157,9 @@ def unread(question: ChoiceQuestion, chosen: Chosen) -> str:
     )
 
 
-def _read(course: Course, question: ChoiceQuestion, args: tuple[str, ...], given: Any) -> Chosen:
+def read_leniently(
+    course: Course, question: ChoiceQuestion, args: tuple[str, ...], given: Any
+) -> Chosen:
     roles, items = question.roles, given if isinstance(given, list) else [given]
     if isinstance(given, dict):
         by_role = ([v for k, v in given.items() if role.lower() in k.lower()] for role in roles)

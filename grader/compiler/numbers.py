@@ -38,10 +38,10 @@ def released(course: Course) -> list[str]:
 def compile(course: Course, name: str) -> list[NumberKey]:
     question = course.catalogue[name]
     assert isinstance(question, NumberQuestion)
-    return [_key(course, question, text) for text in question.numbers]
+    return [key_of(course, question, text) for text in question.numbers]
 
 
-def _key(course: Course, question: NumberQuestion, text: str) -> NumberKey:
+def key_of(course: Course, question: NumberQuestion, text: str) -> NumberKey:
     def value(text: str, given: dict[str, float]) -> float:
         calls = _BY_HAND | symbolic.calls_in(course, text)
         parsed = symbolic.parse(text, given, question.origin, calls)

@@ -66,7 +66,7 @@ def of_question(
     elif "statements" in entry.values:
         yield _statement_question(entry, variant, fields)
     else:
-        yield _choice_question(entry, vocabulary, fields)
+        yield choice_question(entry, vocabulary, fields)
     if (written := entry.table("written")).values:
         written.allow("text", "points", "model_answer", "rubric")
         yield WrittenQuestion(
@@ -94,7 +94,7 @@ def _letters() -> Iterator[str]:
         yield from map("".join, itertools.product(string.ascii_lowercase, repeat=length))
 
 
-def _statement(entry: Entry) -> Statement:
+def statement(entry: Entry) -> Statement:
     entry.allow(*Statement._fields, "topic")
     text = " ".join(entry.text("text", REQUIRED).split())
     return Statement(text, entry.flag("truth", REQUIRED), entry.text("explanation"))
@@ -102,7 +102,7 @@ def _statement(entry: Entry) -> Statement:
 
 def _statement_question(entry: Entry, variant: str, fields: dict[str, Any]) -> Exercise:
     usual, pool = _some_rows(entry, "statements"), entry.rows("pool")
-    statements = [_statement(row) for row in (*usual, *pool)]
+    statements = [statement(row) for row in (*usual, *pool)]
     facts = [(row.flag("truth"), row.text("topic")) for row in (*usual, *pool)]
     if pool:
         if not entry.text("secret"):
@@ -122,7 +122,7 @@ def _statement_question(entry: Entry, variant: str, fields: dict[str, Any]) -> E
     )
 
 
-def _choice_question(entry: Entry, vocabulary: Vocabulary, fields: dict[str, Any]) -> Exercise:
+def choice_question(entry: Entry, vocabulary: Vocabulary, fields: dict[str, Any]) -> Exercise:
     roles, argument = entry.texts("roles", REQUIRED), entry.text("argument")
 
     def fitting(row: Entry) -> tuple[tuple[str, ...], ...]:
