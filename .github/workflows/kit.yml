@@ -24,5 +24,7 @@ jobs:
           python-version: ${{ matrix.python }}
       - run: bash .ci/run
       - name: Audit the instructor's course, if there is one
-        if: hashFiles('course.toml') != ''
-        run: .venv/bin/grade audit --course course.toml
+        if: vars.COURSE != '' || hashFiles('course.toml') != ''
+        env:
+          COURSE: ${{ vars.COURSE || '.' }}
+        run: .venv/bin/grade audit --course "$COURSE"

@@ -32,6 +32,7 @@ def released_data(course: Course) -> dict[str, bytes]:
         folders=layers,  # type: ignore[arg-type]
         # The course's own covers the keys, so guesses at them could be tried against it.
         subject=hashlib.sha256(b"".join(files.values())).hexdigest(),
+        subjects={},
     )
     return files | {RELEASED_COURSE: repeatably(public)}
 

@@ -76,7 +76,7 @@ def _unpacked(files: dict[str, bytes]) -> dict[str, bytes]:
             cells = ["".join(cell["source"]) for cell in json.loads(content)["cells"]]
             for at, cell in enumerate(cells):
                 if cell.startswith(KIT_CELL):
-                    packed = max(cell.split('"""'), key=len)
+                    packed = max(re.findall(r'"""\n([\w+/=\n]+)"""', cell), key=len)
                     archives.append(lzma.decompress(base64.b64decode(packed)))
                     cells[at] = cell.replace(packed, "")
             content = "\n".join(cells).encode()

@@ -2,7 +2,7 @@
 
 import ast
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from grader.course.cache import cached
 from grader.course.exercises import CodeExercise, FormulaExercise
 from grader.course.folder import PUBLIC
 from grader.course.sources import shared_preamble
-from grader.course.tables import table
+from grader.course.tables import subject_of, table
 from grader.formulas import calls, numeric
 from grader.formulas.values import reference
 from grader.grading.engine import Grader
@@ -96,18 +96,20 @@ def unguarded(grader: Grader) -> Iterator[str]:
 def surviving_mutants(grader: Grader) -> Iterator[str]:
     course = grader.course
     exercises = [e for e in course.exercises if isinstance(e, (CodeExercise, FormulaExercise))]
-    # The right answer must pass, or mutants could be losing their points to the harness.
-    right = {each: _unchanged(course, each) for each in exercises}
+    # The formula itself must pass, or mutants could be losing their points to the harness.
+    formulas = [each for each in exercises if isinstance(each, FormulaExercise)]
+    right = {each: _definition(each, reference(course, each.id).source) for each in formulas}
     passed = _passed(grader, right, category="values")
-    for each in exercises:
-        if each not in passed and isinstance(each, FormulaExercise):
-            yield f"{each.origin}: the formula of {each.id} fails its own checks."
+    for each in (each for each in formulas if each not in passed):
+        yield f"{each.origin}: the formula of {each.id} fails its own checks."
     found = {
-        each: cached(course.subject, f"audit-{each.id}", partial(_mutants, course, each))
+        each: {_definition(each, source): source for source in _kept(course, each, _mutants)}
         for each in exercises
     }
-    for each, source in _passing(grader, found):
-        yield f"{each.origin}: {each.id} earns full marks as {found[each][source]}"
+    for each, definition in _passing(grader, found):
+        source = " ".join(found[each][definition].split())
+        remedy = " Add a call that tells it from the solution." * (each not in formulas)
+        yield f"{each.origin}: {each.id} earns full marks as `{source}`.{remedy}"
 
 
 def wrong_spellings(grader: Grader) -> Iterator[str]:
@@ -115,9 +117,15 @@ def wrong_spellings(grader: Grader) -> Iterator[str]:
     course = grader.course
     for each in course.exercises:
         if isinstance(each, (CodeExercise, FormulaExercise)) and each.spellings:
-            derive = partial(_wrong_spellings, course, each)
-            for number in cached(course.subject, f"spellings-{each.id}", derive):
+            for number in _kept(course, each, _wrong_spellings):
                 yield f"{each.origin}: spelling {number} of {each.id} is not a right answer."
+
+
+def _kept(course: Course, exercise: Exercise, derive: Callable[[Course, Any], Any]) -> Any:
+    name = f"{derive.__name__}-{exercise.id}"
+    return cached(
+        subject_of(course, "mutants", exercise.id), name, partial(derive, course, exercise)
+    )
 
 
 def _wrong_spellings(course: Course, exercise: CodeExercise | FormulaExercise) -> list[int]:
@@ -167,29 +175,20 @@ def _functions_in(content: bytes) -> Iterator[tuple[ast.FunctionDef, str]]:
     yield from ((node, source) for node in body if isinstance(node, ast.FunctionDef))
 
 
-def _unchanged(course: Course, exercise: Exercise) -> str:
-    if isinstance(exercise, FormulaExercise):
-        return _evaluating(exercise, reference(course, exercise.id).source)
-    return exercise.source
+def _definition(exercise: Exercise, source: str) -> str:
+    """A formula's reference or mutant is an expression."""
+    if not isinstance(exercise, FormulaExercise):
+        return source
+    return f"def {exercise.signature}:\n    return _evaluate({source!r}, dict(locals()))\n"
 
 
-def _evaluating(exercise: Exercise, expression: str) -> str:
-    return f"def {exercise.signature}:\n    return _evaluate({expression!r}, dict(locals()))\n"
-
-
-def _mutants(course: Course, exercise: Exercise) -> dict[str, str]:
-    """Each one's code, and what to call it."""
+def _mutants(course: Course, exercise: Exercise) -> list[str]:
     from grader.formulas import code_mutants, mutants
 
     if isinstance(exercise, FormulaExercise):
-        return {
-            _evaluating(exercise, m.source): m.source for m in mutants.mutants(course, exercise)
-        }
+        return [each.source for each in mutants.mutants(course, exercise)]
     assert isinstance(exercise, CodeExercise)
-    return {
-        each.source: f"`{' '.join(each.source.split())}`. Add a call that tells them apart."
-        for each in code_mutants.mutants(course, exercise)
-    }
+    return [each.source for each in code_mutants.mutants(course, exercise)]
 
 
 def _passing(

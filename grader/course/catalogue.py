@@ -15,6 +15,7 @@ from grader.course.model import Course
 from grader.course.preambles import preambles
 from grader.course.questions import NumberQuestion
 from grader.course.solutions import Solution, read_solutions, require_markers
+from grader.course.subjects import subjects
 from grader.errors import KitError
 from grader.text import listing, printable, suggestion
 
@@ -72,21 +73,24 @@ def course_of(layers: Sequence[Folder], tops: Sequence[Entry]) -> Course:
     name = last("name", "_".join(re.findall("[a-z0-9]+", title.lower()))[:60] or "assignment")
     if not re.fullmatch(r"[A-Za-z0-9][\w-]*", name, re.ASCII):
         raise tops[-1].error("name", "is a file name: use only letters, digits, _ and -.")
+    openings = preambles([(each, _solution(each, solutions)) for each in catalogue.values()])
+    lookalikes = {
+        sort: {title: entry.text(title) for title in entry.values}
+        for sort, (entry, _) in entries["lookalikes"].items()
+    }
     return Course(
         name=name,
         title=printable(title),
         opening=last("opening", ""),
         catalogue=catalogue,
         all_sections=sections,
-        preambles=preambles([(each, _solution(each, solutions)) for each in catalogue.values()]),
+        preambles=openings,
         vocabulary=vocabulary,
-        lookalikes={
-            sort: {title: entry.text(title) for title in entry.values}
-            for sort, (entry, _) in entries["lookalikes"].items()
-        },
+        lookalikes=lookalikes,
         practice={name: entry for name, (entry, _) in entries["practice"].items()},
         folders=tuple(layer.path for layer in layers if layer.path),
         subject=_subject(layers, entries, variant),
+        subjects=subjects(catalogue, openings, lookalikes),
         variant=variant,
     )
 

@@ -50,6 +50,8 @@ class Course:
     folders: tuple[Path, ...]
     # Changes with anything that a table is compiled from.
     subject: str
+    # The same for single tables, by kind and name, where less than the whole goes into them.
+    subjects: dict[tuple[str, str], str]
     variant: str = ""
     # False in a student release, which has no hidden check and can compute no answer.
     has_keys: bool = True

@@ -17,10 +17,14 @@ _in_memory: dict[tuple[str, str, str], Any] = {}
 
 
 def table(course: Course, kind: str, name: str) -> Any:
-    key = (course.subject, kind, name)
+    key = (subject_of(course, kind, name), kind, name)
     if key not in _in_memory:
         _in_memory[key] = _load(course, kind, name)
     return _in_memory[key]
+
+
+def subject_of(course: Course, kind: str, name: str) -> str:
+    return course.subjects.get((kind, name), course.subject)
 
 
 def file_name(kind: str, name: str) -> str:
@@ -30,17 +34,15 @@ def file_name(kind: str, name: str) -> str:
 def _load(course: Course, kind: str, name: str) -> Any:
     if not IS_WHOLE_KIT:
         return pickle.loads((RELEASED / file_name(kind, name)).read_bytes())
-    return cached(course.subject, file_name(kind, name), lambda: _compile(course, kind, name))
-
-
-def _compile(course: Course, kind: str, name: str) -> Any:
-    compiler = importlib.import_module(f"grader.compiler.{kind}")
     try:
-        return compiler.compile(course, name)
+        return cached(
+            subject_of(course, kind, name),
+            file_name(kind, name),
+            lambda: importlib.import_module(f"grader.compiler.{kind}").compile(course, name),
+        )
     except (KitError, OSError):
         raise
-    except Exception as error:  # SymPy may raise anything at an unusual expression.
+    except (Exception, SystemExit) as error:  # An expression or a call may raise anything.
         entry = course.catalogue[name].origin if name in course.catalogue else name
-        raise KitError(
-            f"{entry}: its {kind} cannot be compiled ({printable(repr(error))})."
-        ) from error
+        cause = printable(f"{type(error).__name__}: {error}")
+        raise KitError(f"{entry} cannot be compiled ({cause}).") from error
