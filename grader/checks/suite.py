@@ -50,6 +50,8 @@ class Check(NamedTuple):
     advice: str
     # Whether it is the kit's own, and not one that the course brings.
     is_built_in: bool
+    # With no fixture and no module beside it, there is nothing to set up.
+    is_bare: bool
 
 
 class _Source(NamedTuple):
@@ -99,24 +101,22 @@ class Suite:
 
     def run(self, check: Check, answer: Answer) -> None:
         """Raises what the check raises."""
-        if check.is_built_in:
-            self._run(check.item, answer)
-            return
         try:
-            with self._modules_beside(check.item.path.parent):
-                self._run(check.item, answer)
+            self._run(check, answer)
         except (*_VERDICTS, KitError):
             raise
         except _ERRORS as error:
+            if check.is_built_in:
+                raise
             # A check that unpacks what it is given trips over an answer that returns None.
             self._require_sound(check, answer)
             raise AssertionError(
                 f"A check could not use what it returned ({type(error).__name__})."
             ) from error
 
-    def _run(self, item: pytest.Function, answer: Answer) -> None:
-        if item.path.is_relative_to(_OURS) and len(item.fixturenames) == len(item.callspec.params):
-            # It has no fixture, so there is nothing to set up.
+    def _run(self, check: Check, answer: Answer) -> None:
+        item = check.item
+        if check.is_bare:
             item.funcargs = item.callspec.params | {"answer": answer}
             item.runtest()
             return
@@ -124,11 +124,12 @@ class Suite:
         item._initrequest()
         # tmp_path looks for this when it is torn down.
         item.stash[tmppath_result_key] = {}
-        try:
-            item.ihook.pytest_runtest_setup(item=item)
-            item.runtest()
-        finally:
-            item.ihook.pytest_runtest_teardown(item=item, nextitem=self._session)
+        with self._modules_beside(item.path.parent):
+            try:
+                item.ihook.pytest_runtest_setup(item=item)
+                item.runtest()
+            finally:
+                item.ihook.pytest_runtest_teardown(item=item, nextitem=self._session)
 
     def _require_sound(self, check: Check, answer: Answer) -> None:
         """Raise unless the solution passes the check. A release has been audited for that."""
@@ -137,9 +138,9 @@ class Suite:
         from grader.checks.alone import child_for
 
         try:
-            with child_for(self._course) as child, self._modules_beside(check.item.path.parent):
+            with child_for(self._course) as child:
                 right = Answer(self._course, answer.exercise, child, answer.seed, check.is_secret)
-                self._run(check.item, right)
+                self._run(check, right)
         except _ERRORS as error:
             raise _broken(check.item.path, error, f"{check.item.originalname} breaks") from error
         self._sound.add((check.item, answer.seed))
@@ -181,6 +182,8 @@ class Suite:
 
     def _collect(self, folder: Path) -> None:
         path, is_ours = folder / "conftest.py", self._source.layer is None
+        others = (each for each in folder.glob("**/*.py") if not each.match("test_*.py"))
+        self._has_modules = not is_ours and any(others)
         try:
             with nullcontext() if is_ours else self._modules_beside(folder):
                 if path.is_file():
@@ -217,7 +220,15 @@ class Suite:
                 raise KitError(f"{where} asks for '{fixture}', which is no fixture.")
         is_secret = self._source.is_secret and category != "key"
         advice, is_built_in = marker.kwargs.get("advice", ""), self._source.layer is None
-        self.checks[name].append(Check(item, category, is_secret, advice, is_built_in))
+        has_fixtures = len(item.fixturenames) > len(item.callspec.params) or (
+            not is_built_in and any(map(_is_indirect, item.iter_markers("parametrize")))
+        )
+        is_bare = not has_fixtures and not self._has_modules
+        self.checks[name].append(Check(item, category, is_secret, advice, is_built_in, is_bare))
+
+
+def _is_indirect(mark: pytest.Mark) -> bool:
+    return bool(mark.kwargs.get("indirect") or mark.args[2:])
 
 
 @lru_cache(maxsize=8)
