@@ -40,7 +40,7 @@ MISTAKES = {
     "wrong-shape": "The result has the wrong shape, or the wrong number of parts.",
     "wrong-type": "The result is not the kind of value that is asked for.",
     "returns-tuple": "It returns several things where one is due.",
-    "decimal-comma": "A comma stands for a decimal point.",
+    "fixed-size": "It is right for one size of input only.",
     "rounded": "The result or a constant is rounded too far.",
     "no-return": "It returns nothing.",
     "hard-coded": "The result is fixed, or holds only for the practice inputs.",

@@ -6,7 +6,7 @@ from collections import defaultdict
 from itertools import zip_longest
 
 import pytest
-from support import EXERCISES, LECTURE, ROOT, by_id, returning
+from support import EXERCISES, LECTURE, ROOT, by_id, read, returning
 
 from grader.course.tables import table as compiled
 
@@ -26,6 +26,11 @@ def graded(kit, file_name):
         yield from ((answer, results[name]) for name, answer in answers.items())
 
 
+def alone(kit, name, code):
+    submission = read(kit.solved(**{name: code}))
+    return kit.grader.grade(submission, [EXERCISES[name]]).exercises[0]
+
+
 def verdict(result):
     share = result.score / result.max_score
     return "right" if share == 1 else "fragile" if share >= 0.5 else "wrong"
@@ -42,7 +47,7 @@ def test_verdicts(kit, file_name, seed):
 
 @pytest.mark.parametrize(
     ("file_name", "least_named", "most_misnamed"),
-    [("answers.toml", 0.98, 0), ("more_answers.toml", 0.98, 0), ("held_out.toml", 0.85, 0.05)],
+    [("answers.toml", 0.98, 0), ("more_answers.toml", 0.98, 0), ("held_out.toml", 0.95, 0.05)],
 )
 def test_names(kit, file_name, least_named, most_misnamed):
     named, unnamed, misnamed = [], [], []
@@ -57,6 +62,20 @@ def test_names(kit, file_name, least_named, most_misnamed):
     print(f"{file_name}: of {count}, {len(named)} named and {len(misnamed)} misnamed")
     assert len(named) >= least_named * count, unnamed
     assert len(misnamed) <= most_misnamed * count, misnamed
+
+
+@pytest.mark.parametrize("file_name", ["beyond_formulas.toml", "public_habits.toml"])
+def test_answers_that_are_graded_alone(kit, file_name):
+    """`share` replaces the verdict, and the mistake "any" asks only for a name."""
+    faults = []
+    for answer in tomllib.loads((ROOT / "tests/data" / file_name).read_text("utf-8"))["answer"]:
+        result = alone(kit, answer["function"], answer["code"])
+        share, due = answer.get("share", result.share), answer.get("mistake")
+        is_fair = "share" in answer or verdict(result) == answer["verdict"]
+        is_named = not due or due in result.mistakes[:1] or (due == "any" and result.mistakes)
+        if not (is_fair and is_named and abs(result.share - share) < 0.02):
+            faults.append((answer["id"], result.share, result.mistakes))
+    assert faults == []
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,14 @@ HARD_CODED = (
 )
 
 
+def other_shape(given: Array, expected: Array) -> str:
+    ours, theirs = (
+        f"an array of shape {each.shape}" if each.ndim else "one number"
+        for each in (given, expected)
+    )
+    return f"Your result is {ours}, where {theirs} is due."
+
+
 def by_a_factor(given: Array, expected: Array, what: str = "values") -> Verdict | None:
     """If the values are the right ones times a constant."""
     given, expected = np.ravel(given), np.ravel(expected)

@@ -8,9 +8,9 @@ import numpy as np
 
 from grader.probes import Array, Batch, Probe
 from grader.sandbox.calls import Raised, Reply
-from grader.sandbox.program import Call
+from grader.sandbox.program import Call, Function
 from grader.sandbox.wire import Other, Whole
-from grader.text import printable
+from grader.text import listing, printable
 
 _MOST_SHOWN = 12
 _LINE = 78
@@ -152,6 +152,9 @@ def show_call(name: str, call: Call) -> str:
 
 
 def _as_code(value: Any) -> str:
+    if isinstance(value, Function):
+        constants = (f"{name} = {_as_code(each)}" for name, each in value.constants.items())
+        return f"{value.source} with {listing(constants)}" if value.constants else value.source
     if isinstance(value, list):
         return f"[{', '.join(map(_as_code, value))}]"
     if isinstance(value, tuple):

@@ -15,7 +15,7 @@ from grader.probes.tables import Diagnoses, Mutants, Shapes, fingerprint, parts_
 
 # Enough to tell them apart, and few enough to keep a release small.
 _MOST_COLUMNS = 64
-_MOST_ROWS = 160
+_MOST_ROWS = 300
 
 
 def released(course: Course) -> list[str]:

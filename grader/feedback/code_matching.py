@@ -14,6 +14,7 @@ from grader.course.tables import table
 from grader.feedback import fitting
 from grader.probes import Array, Probe
 from grader.probes.tables import Mutants, fingerprint, parts_of
+from grader.sandbox.calls import Reply
 from grader.text import listing
 
 # One part of the result, call by call.
@@ -21,53 +22,88 @@ Results = Sequence[tuple[Array | None, Probe]]
 
 
 def best_match(answer: Answer, failure: BadReply, habit: Verdict | None) -> Verdict | None:
+    """With no name, if all that is known is where the answer goes wrong."""
     exercise, batch = answer.exercise, answer.practice.batches["values"]
     assert isinstance(exercise, CodeExercise)
     probes, replies = batch.probes, failure.replies_to(batch) or answer.replies_to(batch)
-    values, form = [reply.value for reply in replies], probes[0].form
-    if swapped := _in_another_order(probes, values):
-        return swapped
-    if habit and habit[0] != "ignored-parameter":
-        return habit
+    values = [_value(answer, *each, failure) for each in zip(probes, replies, strict=True)]
+    if verdict := _in_another_order(probes, values):
+        return verdict
+    form, by_call = probes[0].form, list(map(parts_of, probes, values))
     names = list(form.parts) if form and not form.effect else [""]
-    if any(
-        len(each.form.parts if each.form else "") != len(form.parts if form else "")
-        for each in probes
-    ):
+    if any(len(parts) != len(names) for parts in by_call):
         return habit
-    parts = list(zip(*map(parts_of, probes, values), strict=True))
     mutants = table(answer.course, "mutants", exercise.id).mutants
     found: dict[Verdict, list[str]] = {}
     steps, right = [], []
-    for number, (name, results) in enumerate(zip(names, parts, strict=True)):
+    for number, (name, *results) in enumerate(zip(names, *by_call, strict=True)):
         row = np.array([fingerprint(*result) for result in results])
-        if not row.any():
+        if not np.nan_to_num(row, nan=1).any():
             right.append(name)
             continue
         starts = _starts(exercise, name, results)
         steps += _step(name, results, starts, failure)
-        simple = _by_a_rule(exercise, name, results, starts)
-        is_plainest = simple and simple[0] in ("sign", "hard-coded", "unchanged")
-        verdict = simple if is_plainest else _matched(mutants.get(number), row, results) or simple
-        if verdict and (verdict != simple or is_plainest or not habit):
+        verdict = _by_a_rule(exercise, results, starts)
+        if not verdict or verdict[0] not in ("sign", "hard-coded", "unchanged"):
+            matched = _matched(mutants.get(number), row, results)
+            # Which constant of the solution's it is says less than how far off the values are.
+            if matched and (matched[0] != "wrong-constant" or _is_yes_or_no(results)):
+                verdict = matched
+            else:
+                verdict = verdict or matched
+        if verdict:
             found.setdefault(verdict, []).append(name)
-    if not found:
+    # The code is surer than the values. But "never used" says less than where it is left out.
+    if habit and not (found and all(advice.startswith("leaving out") for _, advice in found)):
         return habit
-    told = [
-        _told(advice, parts, form and form.effect and form.meaning)
-        for (_, advice), parts in found.items()
-    ]
-    praise = [f"For {listing(right)}, your values are right."] if right else []
-    return next(iter(found))[0], " ".join([*praise, *steps[:1], *told])
+    told = [_told(advice, parts, exercise) for (_, advice), parts in found.items()]
+    fallback = _for_some_inputs_only(exercise, probes, values) or ("", exercise.advice)
+    mistake, advice = (next(iter(found))[0], " ".join(told)) if found else fallback
+    praise = [f"For {listing(right)}, your values are right."] if any(right) else []
+    return mistake, " ".join([*praise, *steps[:1], advice]).strip()
 
 
-def _told(advice: str, parts: list[str], effect: Any) -> str:
+def _value(answer: Answer, probe: Probe, reply: Reply, failure: BadReply) -> Any:
+    """Example by example, if that is how the failure was found."""
+    numbers = answer.read(probe, reply)[0] if failure.preface and reply.error else None
+    if numbers is None or (probe.form and probe.form.effect):
+        return reply.value
+    return list(probe.form.split(numbers).values()) if probe.form else numbers
+
+
+def _told(advice: str, parts: list[str], exercise: CodeExercise) -> str:
     """A mutant's words end a sentence."""
     which = f" for {listing(parts)}" if all(parts) else ""
-    if advice[0].islower():
-        subject = f"The values of {effect}" if effect else f"Your values{which}"
-        return f"{subject} match this slip: {advice}."
-    return f"For {listing(parts)}: {advice[0].lower()}{advice[1:]}" if which else advice
+    if advice[0].isupper():
+        return f"For {listing(parts)}: {advice[0].lower()}{advice[1:]}" if which else advice
+    subject = (
+        f"The values of {exercise.effect.meaning}" if exercise.effect else f"Your values{which}"
+    )
+    return f"{subject} match {'these slips' if '; ' in advice else 'this slip'}: {advice}."
+
+
+def _for_some_inputs_only(
+    exercise: CodeExercise, probes: Sequence[Probe], values: list[Any]
+) -> Verdict | None:
+    """What the calls that go right have in common, and no other call has."""
+    right, wrong = [], []
+    for each, value in zip(probes, values, strict=True):
+        facts = []
+        for name, arg in zip(exercise.arguments, each.call.args, strict=False):
+            if isinstance(arg, str):
+                facts.append(("wrong-branch", f"{name} is {arg!r}"))
+            elif isinstance(arg, list) or getattr(arg, "ndim", 0) == 1:
+                facts.append(("fixed-size", f"the length of {name} is {len(arg)}"))
+            elif getattr(arg, "ndim", 0) == 2:
+                facts.append(("fixed-size", f"{name} has {arg.shape[1]} columns"))
+        if each.holds(each.numbers(value)):
+            right.append(facts)
+        else:
+            wrong += facts
+    for mistake, fact in right[0] if len(right) > 1 else ():
+        if all((mistake, fact) in facts for facts in right) and (mistake, fact) not in wrong:
+            return mistake, f"In the practice calls, it is right only where {fact}."
+    return None
 
 
 def _in_another_order(probes: Sequence[Probe], values: list[Any]) -> Verdict | None:
@@ -87,7 +123,8 @@ def _matched(mutants: Mutants | None, row: Array, results: Results) -> Verdict |
         return None
     rows, row = mutants.rows.astype(float), row[mutants.columns]
     agrees = np.abs(rows - row) <= 2e-4 * np.abs(row) + 1e-6
-    is_possible = (agrees | np.isnan(rows) | np.isnan(row)).all(axis=1)
+    # An answer may be fragile too, and so fail where the mutant does not.
+    is_possible = (agrees | np.isnan(row)).all(axis=1)
     fails_alike = (np.isnan(rows) == np.isnan(row)).all(axis=1)
     # One call that goes wrong in the same way may be chance, if results are only yes or no.
     borne_out = (agrees & (np.abs(row) > 1e-4)).sum(axis=1)
@@ -123,7 +160,7 @@ def _step(name: str, results: Results, starts: list[Array] | None, failure: BadR
 
 
 def _by_a_rule(
-    exercise: CodeExercise, name: str, results: Results, starts: list[Array] | None
+    exercise: CodeExercise, results: Results, starts: list[Array] | None
 ) -> Verdict | None:
     """Patterns that hold over all calls, whatever the solution is."""
     if not all(each.fits(given) and np.isfinite(given).all() for given, each in results):
@@ -134,6 +171,12 @@ def _by_a_rule(
         return HARD_CODED[0], f"Every input gets the same result, {show(given[0])}."
     if _is_yes_or_no(results):
         return _of_verdicts(exercise, given, expected)
+    shifts = [np.ravel(given - each.expected) for given, each in results if given is not None]
+    if exercise.effect and all(len(s) > 1 and np.ptp(s) < 1e-5 * (1 + abs(s[0])) for s in shifts):
+        return "missing-term", (
+            f"All values of {exercise.effect.meaning} are off by the same amount in each call."
+            " Look at what is added to them all."
+        )
     if starts is None:
         return (
             by_a_factor(given, expected)

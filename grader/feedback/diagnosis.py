@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from grader.checks.answer import Answer
-from grader.checks.causes import NO_RETURN, Verdict
+from grader.checks.causes import NO_RETURN, Verdict, other_shape
 from grader.checks.mismatch import BadReply, Failure
 from grader.checks.trial import Trial
-from grader.course.exercises import CodeExercise, FormulaExercise
+from grader.course.exercises import FormulaExercise
 from grader.course.tables import table
 from grader.feedback import code_matching, exceptions, fragility, habits, matching
 from grader.feedback.student_code import Code
@@ -52,12 +52,11 @@ def _of_a_wrong_answer(answer: Answer, code: Code, failure: BadReply) -> Verdict
         verdict = matching.best_match(answer, exercise.formula, failure, habit)
     else:
         verdict = code_matching.best_match(answer, failure, habit)
-    verdict = verdict or (
+    if verdict and verdict[0]:
+        return verdict
+    return (
         exceptions.of_the_input(code, error) if error else _misshapen(probe, failure)
-    )
-    if not verdict and isinstance(exercise, CodeExercise):
-        return "", exercise.advice
-    return verdict
+    ) or verdict
 
 
 def _with_extras(code: Code, probe: Probe, failure: BadReply) -> Verdict | None:
@@ -77,11 +76,16 @@ def _with_extras(code: Code, probe: Probe, failure: BadReply) -> Verdict | None:
 def _misshapen(probe: Probe, failure: BadReply) -> Verdict | None:
     value, given, form, due = failure.reply.value, failure.numbers, probe.form, probe.expected
     if form:
-        if (misfit := form.misfit(value)) == "":
+        misfit = form.misfit(value)
+        if misfit == "" or (misfit and form.is_tuple and not isinstance(value, list)):
             names = ", ".join(form.parts)
             return "wrong-shape", f"Return {len(form.parts)} things, as in `return {names}`."
-        if misfit or given is None:
-            return "wrong-shape", "The docstring gives the shape of each result. Print yours."
+        if misfit:
+            return "wrong-shape", f"{misfit} does not have the shape that the docstring gives it."
+        if given is None:
+            pairs = zip(form.parts, map(as_numbers, form.items(value)), strict=True)
+            sizes = (f"{name} has {n.size}" for name, n in pairs if n is not None and n.ndim)
+            return "shape-mismatch", f"Count the entries of each part: {', '.join(sizes)}."
         return None
     if given is None:
         return "wrong-type", "The result has to be a number, or a regular array of numbers."
@@ -92,5 +96,4 @@ def _misshapen(probe: Probe, failure: BadReply) -> Verdict | None:
             "You return a square matrix with the right values on its diagonal. Return just those,"
             " one for each entry of the input."
         )
-    ours, theirs = (f"shape {each.shape}" if each.ndim else "one number" for each in (given, due))
-    return "wrong-shape", f"Your result is {'of ' * bool(given.ndim)}{ours}, where {theirs} is due."
+    return "wrong-shape", other_shape(given, due)

@@ -56,6 +56,11 @@ _OF_THE_CODE: dict[str, Verdict] = {
         "Round brackets after a value call it. To pick an item use square ones, and between two"
         " items put a comma. An array's shape takes no round brackets.",
     ),
+    r"^TypeError: 'str' object is not callable": (
+        "wrong-call",
+        "What is called there is a string, and not a function. Compare the string with each name"
+        " that it can be, and choose the function yourself.",
+    ),
     r"^TypeError.*(?:operand.*'list'|multiply sequence|concatenate list|instances of 'list')": (
         "list-arithmetic",
         "That is arithmetic on a Python list. Square brackets make a list, so group with round"
@@ -211,7 +216,7 @@ def _undefined(course: Course, code: Code, error: Raised, name: str) -> str:
     if name not in own and (close := nearest(name, own[:200], cutoff=0.7)):
         return f"Did you mean {printable(close, 40)}?"
     if exercise.is_keyed and not is_called:
-        return "A word needs quotes around it, and a variable needs a value before it is used."
+        return "If that is meant as a word, put it in quotes. A variable needs a value first."
     advice = "Check its spelling, and that you have imported or defined it."
     if code.parameters and not is_called:
         advice += f" Your function is given {printable(listing(code.parameters))}."

@@ -106,8 +106,8 @@ def _one_region(
         first = wrong_z[np.abs(wrong_z).argmin()]
         is_a_third_case = has_kinks and abs(first) <= 3
         return "wrong-branch" if is_a_third_case else "coarse-guard", (
-            f"Your values are right near 0, but stop changing by {name} = {first:g}. A clip or cut-off"
-            " is set too tight."
+            f"Your values are right near 0, but stop changing by {name} = {first:g}. A clip or"
+            " cut-off is set too tight."
         )
     if not has_kinks or np.allclose(given, expected, rtol=1e-3, atol=1e-5):
         return None

@@ -3,7 +3,7 @@
 import numpy as np
 
 from grader.checks.answer import Answer
-from grader.checks.causes import OVERFLOW, Verdict
+from grader.checks.causes import OVERFLOW, Verdict, other_shape
 from grader.checks.mismatch import BadReply
 from grader.checks.trial import Trial
 from grader.course.exercises import FormulaExercise
@@ -84,7 +84,7 @@ def _particular(mistake: str, code: Code, failure: BadReply) -> str:
         if mistake == "fixed-rank" and given.size == probe.expected.size:
             if habits.returns_a_tuple(code):
                 return "A comma after the result makes a tuple of it. Return the result alone."
-            return f"The result has shape {given.shape}, where {probe.expected.shape} is due."
+            return other_shape(given, probe.expected)
     return ""
 
 

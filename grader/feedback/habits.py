@@ -50,14 +50,15 @@ def largest_for_larger(code: Code) -> Verdict | None:
     exercise = code.exercise
     is_entrywise = isinstance(exercise, FormulaExercise) and exercise.formula.is_entrywise
     for call in code.calls("max", "min", "amax", "amin"):
-        if name_of(getattr(call.func, "value", call)) in ("np", "numpy") and len(call.args) == 2:
-            axis = getattr(call.args[1], "operand", call.args[1])
+        is_numpys = name_of(getattr(call.func, "value", call)) in ("np", "numpy")
+        if isinstance(call.func, ast.Attribute) and len(call.args) == 1 + is_numpys:
+            axis = getattr(call.args[-1], "operand", call.args[-1])
             is_an_axis = type(getattr(axis, "value", None)) is int or name_of(axis) == "axis"
             if is_entrywise or not is_an_axis:
-                name = name_of(call.func)
+                name = call.func.attr
                 return "wrong-axis", (
-                    f"np.{name} picks one entry of an array, and reads its second argument as an"
-                    f" axis. np.{name[-3:]}imum compares two things entry by entry."
+                    f"NumPy's {name} picks one entry of an array, and reads what follows the array"
+                    f" as an axis. np.{name[-3:]}imum compares two things entry by entry."
                 )
     return None
 

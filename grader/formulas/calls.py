@@ -14,6 +14,7 @@ from grader.errors import KitError
 from grader.formulas.inputs import Draw
 from grader.probes import Batch, Feature, Probe, as_numbers, probe
 from grader.probes.reading import Form
+from grader.sandbox.program import Function
 from grader.text import printable
 
 _DRAWS = ("real", "signed", "integers", "labels")
@@ -32,7 +33,7 @@ def solutions(course: Course) -> dict[str, Any]:
     for source in sources:
         try:
             exec(source, namespace)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             start = printable(source.partition("\n")[0])
             raise KitError(f"The solutions fail at `{start}`: {printable(repr(error))}.") from error
     return namespace
@@ -43,7 +44,7 @@ def batch(course: Course, exercise: CodeExercise, category: str, seed: int | Non
     draw, probes = Draw(f"{seed} {exercise.id} {category}"), []
     if seed is None:
         draw.decimals = 3
-    names = _NUMPY | {name: getattr(draw, name) for name in _DRAWS}
+    names = _NUMPY | {"function": Function} | {name: getattr(draw, name) for name in _DRAWS}
     for text in exercise.calls.get(category, ()):
         if seed is None or is_drawn(text) or not text.strip():
             try:
@@ -52,7 +53,7 @@ def batch(course: Course, exercise: CodeExercise, category: str, seed: int | Non
                     probes.append(_probe(course, exercise, category, args))
             except KitError:
                 raise
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 call, cause = printable(f"{exercise.id}({text})"), printable(str(error))
                 raise KitError(
                     f"{exercise.origin} has a call that fails: {call}: {cause}"

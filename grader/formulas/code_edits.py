@@ -2,297 +2,224 @@
 
 import ast
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import combinations
 
+from grader.formulas import call_edits
 from grader.formulas.code_words import (
-    ONLY_THE_LAST,
+    COMPARISONS,
+    LIKELY,
+    RARE,
     REDUCTIONS,
+    UNLIKELY,
     Scope,
-    called,
+    Slip,
     is_count,
     number,
+    operation,
     text,
 )
 
-_SUM_FOR_MEAN = "a sum is taken where a mean is due"
-_BRACKETS = "brackets are missing or misplaced"
-_SIGNS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.MatMult: "@"}
-# Each comparison with its tie on the other side, and turned round.
-_COMPARISONS: dict[type, tuple[str, str, str]] = {
-    ast.Lt: ("<", "<=", ">"),
-    ast.LtE: ("<=", "<", ">="),
-    ast.Gt: (">", ">=", "<"),
-    ast.GtE: (">=", ">", "<="),
-}
-_MIXED_UP = (
-    {"sum": "a sum", "mean": "a mean", "prod": "a product"},
-    {"all": '"all of them"', "any": '"any of them"'},
-    {"max": "the largest", "min": "the smallest"},
-    {"maximum": "the larger", "minimum": "the smaller"},
-    {"argmax": "the place of the largest", "argmin": "the place of the smallest"},
-    {"log": "the natural logarithm", "log10": "a logarithm to base 10", "log2": "one to base 2"},
-    {"floor": "rounding down", "ceil": "rounding up", "round": "rounding to the nearest"},
-    {"sin": "a sine", "cos": "a cosine"},
-)
+_BRACKETS = "missing or misplaced brackets"
+_SWAPPED_CASES = "swapping the two cases"
 
 
-class Slip(NamedTuple):
-    mistake: str
-    # What takes the node's place.
-    code: str
-    # Ends the sentence "Your values match this slip: ...". It quotes none of the solution.
-    words: str
-    # Of slips that give the same values, the one with the lowest is told.
-    rank: float = 1
-
-
-def slips(node: ast.AST, scope: Scope) -> Iterator[Slip]:
+def slips(node: ast.expr, scope: Scope) -> Iterator[Slip]:
+    if parts := operation(node):
+        yield from _arithmetic(*parts, scope)
+        yield from _regrouped(*parts)
+        yield from _exchanged(node, scope)
     match node:
-        case ast.Call(args=[left, right]) if called(node) in ("dot", "matmul"):
-            yield from _matrix_product(left, right, scope)
-        case ast.BinOp(left, ast.MatMult(), right):
-            yield from _matrix_product(left, right, scope)
-        case ast.BinOp():
-            yield from _arithmetic(node, scope)
-            yield from _regrouped(node)
-        case ast.Call(args=[first, *_]):
-            yield from _call(node, first, scope)
+        case ast.Call(args=[first, *_]) if not parts and not is_count(node):
+            yield from call_edits.slips(node, first, scope)
         case ast.UnaryOp(ast.USub(), operand):
-            yield Slip("sign", text(operand), f"{scope.words(operand)} has the wrong sign")
+            yield Slip("sign", text(operand), scope.wrong_sign(operand), LIKELY)
         case ast.UnaryOp(_, operand):
-            yield Slip("wrong-branch", text(operand), "a test is the wrong way round")
-        case ast.Compare(left, [test], [right]) if type(test) in _COMPARISONS:
-            yield from _comparison(left, type(test), right, scope)
+            yield Slip("wrong-branch", text(operand), "a test that is the wrong way round")
+        case ast.Compare(left, [test], [right]) if type(test) in COMPARISONS:
+            yield from _comparison(text(left), type(test), text(right))
         case ast.Attribute(matrix, "T"):
-            yield Slip("wrong-axis", text(matrix), "a matrix is the wrong way round")
+            yield Slip("wrong-axis", text(matrix), "a matrix that is the wrong way round")
         case ast.Subscript(ctx=ast.Load()) if not is_count(node):
             yield from _index(node, scope)
         case ast.Name(name, ast.Load()) if name in scope.variables:
             yield from _variable(node, scope)
     if is_count(node):
-        yield Slip("constant-factor", f"{text(node)} - 1", "a count is one too small", 2)
-        for count, words in scope.counts:
-            yield Slip("wrong-count", count, f"{words} is used, which is the wrong count")
+        yield Slip("off-by-one", f"{text(node)} - 1", "a count that is one too small", UNLIKELY)
+        yield from (Slip("wrong-count", *count) for count in scope.counts)
     elif (value := number(node)) is not None:
+        due = f"{value:g}" if value in (0, 1) else "another number"
         for other in dict.fromkeys((0, 1, -1, 0.5, 2, value + 1, value - 1)):
-            words = (
-                f"{other:g} is used where {value if value in (0, 1) else 'another number'} is due"
-            )
-            yield Slip("wrong-constant", repr(other), words, 2)
+            yield Slip("wrong-constant", repr(other), f"{other:g} in place of {due}", UNLIKELY)
 
 
-def _arithmetic(node: ast.BinOp, scope: Scope) -> Iterator[Slip]:
-    a, b = text(node.left), text(node.right)
-    pairs = ((node.right, a), (node.left, b))
-    match node.op:
-        case ast.Add() | ast.Sub():
-            is_sum = isinstance(node.op, ast.Add)
-            words = f"{scope.words(node.right, 'a term')} has the wrong sign"
-            yield Slip("sign", f"{a} {'-' if is_sum else '+'} {b}", words)
-            if not is_sum:
-                yield Slip("sign", f"{b} - {a}", "a subtraction is the wrong way round", 0)
-            for term, rest in ((node.right, a), (node.left, b if is_sum else f"-{b}")):
-                yield Slip("missing-term", rest, scope.left_out(term, "a term"), 0)
-            yield Slip("wrong-operator", f"{a} * {b}", "two terms are multiplied", 2)
-        case ast.Mult():
-            for factor, rest in pairs:
+def _arithmetic(left: ast.expr, sign: str, right: ast.expr, scope: Scope) -> Iterator[Slip]:
+    a, b = text(left), text(right)
+    match sign:
+        case "+" | "-":
+            if sign == "-":
+                yield Slip("sign", f"{b} - {a}", "subtracting the wrong way round", LIKELY)
+            words = scope.wrong_sign(right, "a term")
+            yield Slip("sign", f"{a} {'-' if sign == '+' else '+'} {b}", words, LIKELY)
+            for term, rest in ((right, a), (left, f"{sign}{b}")):
+                yield Slip("missing-term", rest, scope.left_out(term, "a term"), LIKELY)
+            if sign == "-" and (whole := scope.words(left, "")):
+                words = f"giving only what should be subtracted from {whole}"
+                yield Slip("missing-term", b, words, LIKELY)
+            yield Slip("wrong-operator", f"{a} * {b}", "multiplying in place of adding", UNLIKELY)
+        case "*":
+            for factor, rest in ((right, a), (left, b)):
                 mistake = "missing-term" if number(factor) is None else "constant-factor"
-                yield Slip(mistake, rest, scope.left_out(factor, "a factor"), 0)
-                words = f"{scope.words(factor, 'a factor')} is multiplied in once too often"
-                yield Slip(mistake, f"{a} * {b} * {text(factor)}", words, 2)
-                words = f"you divide by {scope.words(factor, 'a factor')}, and should multiply"
-                yield Slip("wrong-operator", f"{rest} / {text(factor)}", words, 2)
-            yield Slip("wrong-operator", f"{a} + {b}", "two factors are added", 2)
-            words = "a dot product adds up entries that should stay apart"
-            yield Slip("wrong-operator", f"np.dot({a}, {b})", words, 2)
-        case ast.Div() if is_count(node.right):
-            yield Slip("missing-mean", a, _SUM_FOR_MEAN, 0)
-            yield Slip("extra-mean", f"{a} / {b} / {b}", "a mean is divided by its count again")
-        case ast.Div():
-            divisor = scope.words(node.right, "")
-            words = f"the division by {divisor} is left out" if divisor else "a division is lost"
-            yield Slip("missing-term", a, words, 0)
-            yield Slip("swapped-arguments", f"{b} / {a}", "a fraction is upside down")
-            yield Slip("wrong-operator", f"{a} * {b}", "you multiply where you should divide")
-            yield Slip("wrong-operator", f"{a} // {b}", "a division is rounded down, as by //", 2)
-        case ast.FloorDiv():
-            yield Slip("wrong-operator", f"{a} / {b}", "a division is not rounded down")
-            yield Slip("wrong-operator", f"{a} % {b}", "a remainder is taken for a quotient")
-        case ast.Pow():
-            yield Slip("missing-term", a, "a power is left out")
-            yield Slip("wrong-operator", f"{a} * {b}", "you multiply where a power is due")
+                yield Slip(mistake, rest, scope.left_out(factor, "a factor"), LIKELY)
+                what = scope.words(factor, "a factor")
+                words = f"using {what} once too often"
+                yield Slip(mistake, f"{a} * {b} * {text(factor)}", words, UNLIKELY)
+                words = f"mixing up multiplying and dividing by {what}"
+                yield Slip("wrong-operator", f"{rest} / {text(factor)}", words, UNLIKELY)
+            yield Slip("wrong-operator", f"{a} + {b}", "adding in place of multiplying")
+            words = "a dot product, which adds up entries that should stay apart"
+            yield Slip("wrong-operator", f"np.dot({a}, {b})", words, UNLIKELY)
+        case "@":
+            words = "multiplying entry by entry, as * does, in place of a matrix product"
+            yield Slip("wrong-operator", f"{a} * {b}", words, LIKELY)
+            words = "a matrix product in the wrong order, or with a side transposed"
+            for one, other in ((b, a), (f"{a}.T", b), (a, f"{b}.T")):
+                yield Slip("swapped-arguments", f"np.dot({one}, {other})", words, LIKELY)
+            for factor, rest in ((left, b), (right, a)):
+                words = f"not multiplying by {scope.words(factor, 'a matrix')}"
+                yield Slip("missing-term", rest, scope.left_out(factor, "", words), LIKELY)
+            yield Slip("wrong-operator", f"{a} + {b}", "adding in place of multiplying", UNLIKELY)
+        case "/" if is_count(right):
+            yield Slip("missing-mean", a, "a sum in place of a mean", LIKELY)
+            yield Slip("extra-mean", f"{a} / {b} / {b}", call_edits.DIVIDED_TWICE)
+            for code in (f"np.mean({a})", f"np.mean({a}) / {b}", f"np.sum({a}) / {b}"):
+                yield Slip("extra-mean", code, "one mean for entries that should stay apart")
+        case "/":
+            divisor = scope.words(right, "")
+            words = f"not dividing by {divisor}" if divisor else "leaving out a division"
+            yield Slip("missing-term", a, words, LIKELY)
+            yield Slip("swapped-arguments", f"{b} / {a}", "a fraction that is upside down")
+            yield Slip("wrong-operator", f"{a} * {b}", "mixing up multiplying and dividing")
+            yield Slip("wrong-operator", f"{a} // {b}", "rounding a quotient down, as // does")
+        case "//":
+            yield Slip("wrong-operator", f"{a} / {b}", "not rounding a quotient down")
+            yield Slip("wrong-operator", f"{a} % {b}", "a remainder in place of a quotient")
+        case "**":
+            yield Slip("missing-term", a, "leaving out a power")
+            yield Slip("wrong-operator", f"{a} * {b}", "a product in place of a power")
             for step in ("+ 1", "- 1"):
-                yield Slip("off-by-one", f"{a} ** ({b} {step})", "an exponent is off by one")
+                yield Slip("off-by-one", f"{a} ** ({b} {step})", "an exponent that is off by one")
 
 
-def _regrouped(node: ast.BinOp) -> Iterator[Slip]:
-    sign, left, right = _SIGNS.get(type(node.op)), node.left, node.right
-    if not sign:
-        return
-    if isinstance(left, ast.BinOp) and (inner := _SIGNS.get(type(left.op))):
-        code = f"{text(left.left)} {inner} ({text(left.right)} {sign} {text(right)})"
-        yield Slip("precedence", code, _BRACKETS, 2)
-    if isinstance(right, ast.BinOp) and (inner := _SIGNS.get(type(right.op))):
-        code = f"({text(left)} {sign} {text(right.left)}) {inner} {text(right.right)}"
-        yield Slip("precedence", code, _BRACKETS, 2)
-    if isinstance(left, ast.Call) and called(left) in REDUCTIONS and left.args:
-        code = _with(left, f"{text(left.args[0])} {sign} {text(right)}")
-        yield Slip("precedence", code, "what belongs after a sum or a product is inside it")
-
-
-def _matrix_product(left: ast.expr, right: ast.expr, scope: Scope) -> Iterator[Slip]:
-    a, b = text(left), text(right)
-    words = "a matrix product is done entry by entry, as by *, so nothing is added up"
-    yield Slip("wrong-operator", f"{a} * {b}", words, 0)
-    words = "the two sides of a matrix product are in the wrong order, or transposed"
-    for one, other in ((b, a), (f"{a}.T", b), (a, f"{b}.T")):
-        yield Slip("swapped-arguments", f"np.dot({one}, {other})", words, 0)
-    for factor, rest in ((left, b), (right, a)):
-        words = f"the product with {scope.words(factor, 'a matrix')} is left out"
-        yield Slip("missing-term", rest, scope.left_out(factor, "", words), 0)
-    yield Slip("wrong-operator", f"{a} + {b}", "arrays are added where a product is due", 2)
-
-
-def _with(call: ast.Call, first: str, function: str = "", without: str = "") -> str:
-    """The call with another first argument, and perhaps another function or a keyword less."""
-    keywords = (ast.unparse(each) for each in call.keywords if each.arg != without)
-    arguments = ", ".join([first, *map(text, call.args[1:]), *keywords])
-    return f"{function or ast.unparse(call.func)}({arguments})"
-
-
-def _call(node: ast.Call, first: ast.expr, scope: Scope) -> Iterator[Slip]:
-    name, inner = called(node), text(first)
-    for group in (group for group in _MIXED_UP if name in group):
-        for other in (other for other in group if other != name):
-            mistake = {"mean sum": "missing-mean", "sum mean": "extra-mean"}.get(
-                f"{name} {other}", "log-base" if name == "log" else "wrong-operator"
-            )
-            words = f"{group[other]} is taken where {group[name]} is due"
-            yield Slip(mistake, _with(node, inner, f"np.{other}"), words, 0)
-    if name in REDUCTIONS:
-        yield from _reduction(node, first, scope)
-    elif name == "where" and len(node.args) == 3:
-        yes, no = map(text, node.args[1:])
-        yield Slip("wrong-branch", f"np.where({inner}, {no}, {yes})", "two cases are swapped", 0)
-    elif not is_count(node):
-        what = scope.words(node, "")
-        words = f"{what} is left out, and its input is used in its place"
-        yield Slip("missing-term", inner, words if what else "one operation is left out")
-    for other, title in scope.relatives(name):
-        words = f"{title} is used where {scope.words(node)} is due"
-        yield Slip("other-function", _with(node, inner, other), words, 0)
-    for other, title in scope.activations if name in scope.titles else ():
-        words = f"{title} is applied once too often, before {scope.words(node)}"
-        if name.startswith(other):
-            yield Slip("expects-output", _with(node, f"{other}({inner})"), words)
-    if len(node.args) == 2 and name in scope.titles:
-        code = f"{name}({text(node.args[1])}, {inner})"
-        yield Slip("swapped-arguments", code, f"the arguments of {scope.words(node)} are swapped")
-    if isinstance(first, ast.BinOp) and (sign := _SIGNS.get(type(first.op))):
-        for kept, moved in ((first.left, first.right), (first.right, first.left)):
-            done = _with(node, text(kept))
-            sides = (done, text(moved)) if kept is first.left else (text(moved), done)
-            words = f"{scope.words(moved, 'something')} comes in after {scope.words(node)}"
-            yield Slip("precedence", f" {sign} ".join(sides), f"{words}, not before it", 2)
-
-
-def _reduction(node: ast.Call, first: ast.expr, scope: Scope) -> Iterator[Slip]:
-    inner, function, what = text(first), ast.unparse(node.func), REDUCTIONS[called(node)]
-    yield Slip("not-reduced", inner, f"the entries are never combined: {what} is left out", 0)
-    for axis, words in (
-        (None, "over the whole array"),
-        (0, "down each column"),
-        (-1, "along each row"),
-    ):
-        yield Slip("wrong-axis", f"{function}({inner}, axis={axis})", f"{what} runs {words}", 0)
-    for pick, words in (("-1", ONLY_THE_LAST), ("0", "only the first item counts")):
-        yield Slip("missing-term", f"{inner}[{pick}]", words)
-    for pick, which in (("1:", "first"), (":-1", "last")):
-        yield Slip("off-by-one", _with(node, f"{inner}[{pick}]"), f"{what} skips the {which} entry")
-    if called(node) == "mean":
+def _regrouped(left: ast.expr, sign: str, right: ast.expr) -> Iterator[Slip]:
+    a, b, codes = text(left), text(right), []
+    if parts := operation(left):
+        first, inner, second = text(parts[0]), parts[1], text(parts[2])
+        codes += [
+            f"{first} {inner} ({second} {sign} {b})",
+            f"({first} {sign} {b}) {inner} {second}",
+        ]
+    if parts := operation(right):
+        codes.append(f"({a} {sign} {text(parts[0])}) {parts[1]} {text(parts[2])}")
+    yield from (Slip("precedence", code, _BRACKETS, 1.5) for code in codes)
+    if isinstance(left, ast.Call) and (what := REDUCTIONS.get(ast.unparse(left.func)[3:])):
+        code = call_edits.changed(left, f"{text(left.args[0])} {sign} {b}")
         yield Slip(
-            "extra-mean", f"{text(node)} / len({inner})", "a mean is divided by its count again"
+            "precedence", code, f"doing inside {what}, for each entry, what belongs after it"
         )
-        for count, words in scope.counts:
-            code = f"{_with(node, inner, 'np.sum')} / {count}"
-            yield Slip("wrong-count", code, f"{words} is used, which is the wrong count")
-    if called(node) == "prod":
-        words = "every running product is returned, and not just the last"
-        yield Slip("not-reduced", f"np.cumprod({inner})", words)
-    if isinstance(first, ast.Compare) and type(first.ops[0]) in _COMPARISONS:
-        total = _with(node, text(first.left), "np.sum")
-        code = f"{total} {_COMPARISONS[type(first.ops[0])][0]} {text(first.comparators[0])}"
-        words = "the entries are added up or averaged before the test, so they can cancel"
-        yield Slip("precedence", code, words)
 
 
-def _comparison(left: ast.expr, test: type, right: ast.expr, scope: Scope) -> Iterator[Slip]:
-    a, b = text(left), text(right)
-    same, tie, turned = _COMPARISONS[test]
-    words = "a value that is exactly at the threshold falls on the wrong side"
-    yield Slip("wrong-threshold", f"{a} {tie} {b}", words, 0)
+def _exchanged(node: ast.expr, scope: Scope) -> Iterator[Slip]:
+    names = [n for n in ast.walk(node) if isinstance(n, ast.Name) and n.id in scope.variables]
+    for one, other in combinations(names, 2) if len(names) <= 4 else ():
+        if (told := (scope.words(one, ""), scope.words(other, ""))) and all(told):
+            one.id, other.id = other.id, one.id
+            code = text(node)
+            one.id, other.id = other.id, one.id
+            words = f"{told[0]} and {told[1]} in each other's places"
+            yield Slip("swapped-arguments", code, words, UNLIKELY)
+
+
+def _comparison(a: str, test: type, b: str) -> Iterator[Slip]:
+    same, tie, turned = COMPARISONS[test]
+    words = "putting a value that is exactly at the threshold on the wrong side"
+    yield Slip("wrong-threshold", f"{a} {tie} {b}", words, LIKELY)
     for other in (turned, turned[0] + "=" * (len(turned) == 1)):
-        yield Slip("wrong-branch", f"{a} {other} {b}", "a comparison is the wrong way round", 0)
-    words = "only values that are exactly at the threshold pass the test"
+        words = "a comparison that is the wrong way round"
+        yield Slip("wrong-branch", f"{a} {other} {b}", words, LIKELY)
+    words = "testing for equality, where a whole side of the threshold counts"
     yield Slip("wrong-threshold", f"{a} == {b}", words)
     for other in ("0.5", "1"):
-        yield Slip("wrong-threshold", f"{a} {same} {other}", f"the threshold is at {other}")
+        yield Slip("wrong-threshold", f"{a} {same} {other}", f"a threshold at {other}")
 
 
 def _index(node: ast.Subscript, scope: Scope) -> Iterator[Slip]:
     whole, what = text(node.value), scope.words(node.value, "an array")
     if isinstance(node.slice, ast.Slice):
         for pick, words in (
-            ("1:", f"the first of {what} is passed over, and the rest are shifted by one"),
-            (":-1", f"the last of {what} is passed over"),
-            (":", f"one of {what} is used once too often"),
-            ("1:2", f"only the start of {what} is used"),
+            ("1:", f"starting one entry too late in {what}"),
+            (":-1", f"starting one entry too early in {what}"),
+            (":", f"using one of {what} once too often"),
+            ("1:2", f"using only the start of {what}"),
         ):
             yield Slip("off-by-one", f"{whole}[{pick}]", words)
+    elif "None" in text(node.slice) or "newaxis" in text(node.slice):
+        words = "pairing the entries of two arrays along the wrong axis"
+        yield Slip("wrong-axis", whole, words, LIKELY)
     elif number(node.slice) is not None:
         for at, which in ((0, "first"), (1, "second"), (-1, "last")):
-            words = f"the {which} of {what} is used where another is due"
+            words = f"taking the {which} of {what} in place of another"
             yield Slip("wrong-index", f"{whole}[{at}]", words)
-        yield Slip("missing-term", "0", f"the entry that is needed from {what} is left out")
+        yield Slip("missing-term", "0", f"0 in place of an entry of {what}", LIKELY)
 
 
 def _variable(node: ast.Name, scope: Scope) -> Iterator[Slip]:
     what = scope.words(node)
-    yield Slip("sign", f"-{node.id}", f"{what} has the wrong sign", 2)
+    yield Slip("sign", f"-{node.id}", scope.wrong_sign(node), UNLIKELY)
     if scope.ranks.get(node.id):
-        yield Slip("wrong-index", f"{node.id}[::-1]", f"{what} is taken in reverse order", 2)
-        yield Slip("wrong-index", f"{node.id}[0]", f"only the first of {what} is used", 2)
-    for other in scope.variables:
-        if other != node.id and (words := scope.words(ast.Name(other), "")):
-            yield Slip("wrong-variable", other, f"{words} is used where {what} is due", 3)
+        yield Slip("wrong-index", f"{node.id}[::-1]", f"taking {what} in reverse order", UNLIKELY)
+        yield Slip("wrong-index", f"{node.id}[0]", f"using only the first of {what}", UNLIKELY)
+    for step in "+-" if node.id in scope.whole_numbers else ():
+        yield Slip("off-by-one", f"{node.id} {step} 1", f"being off by one in {what}")
+    for other in (other for other in scope.variables if other != node.id):
+        if words := scope.words(ast.Name(other), ""):
+            yield Slip("wrong-variable", other, f"{words} in place of {what}", RARE)
+        if scope.ranks.get(other) == 0 or scope.ranks.get(other) == scope.ranks.get(node.id) == 1:
+            words = f"a factor {other} beside {what}, where it does not belong"
+            yield Slip("missing-term", f"{node.id} * {other}", words, RARE)
 
 
-def of_a_result(node: ast.expr, scope: Scope) -> Iterator[Slip]:
+def of_a_result(node: ast.expr, scope: Scope, what: str) -> Iterator[Slip]:
     """Something more is done to what is returned."""
     result = text(node)
+    yield Slip("sign", f"-{result}", f"the wrong sign for {what}", LIKELY)
     for name in ("mean", "sum"):
-        words = f"{REDUCTIONS[name]} is taken of values that should stay apart"
+        words = f"taking {REDUCTIONS[name]} of values that should stay apart"
         yield Slip("extra-mean", f"np.{name}({result})", words)
-    words = "the result is divided by its length, and no mean is asked for"
+    words = "dividing the result by its length, though no mean is asked for"
     yield Slip("extra-mean", f"{result} / len({result})", words)
-    yield Slip("sign", f"np.abs({result})", "the sign is dropped, as by abs", 2)
-    yield Slip("wrong-axis", f"np.transpose({result})", "the result is transposed")
+    yield Slip("sign", f"np.abs({result})", "dropping the sign, as abs does", UNLIKELY)
+    yield Slip("wrong-axis", f"np.transpose({result})", "transposing the result")
     for name, title in scope.activations:
-        words = f"{title} is applied to the result, and is not asked for"
-        yield Slip("other-function", f"{name}({result})", words, 2)
+        words = f"applying {title} to the result, though that is not asked for"
+        yield Slip("other-function", f"{name}({result})", words, UNLIKELY)
 
 
 def of_a_test(node: ast.expr) -> Iterator[Slip]:
-    yield Slip("wrong-branch", f"not {text(node)}", "two cases are swapped", 0)
+    yield Slip("wrong-branch", f"not {text(node)}", _SWAPPED_CASES, LIKELY)
     for always in ("True", "False"):
-        yield Slip("wrong-branch", always, "one case is used for every input", 0)
+        yield Slip("wrong-branch", always, "using one case for every input", LIKELY)
 
 
 def of_a_loop(items: ast.expr) -> Iterator[Slip]:
     for mistake, pick, words in (
-        ("wrong-index", "::-1", "the items are taken in reverse order"),
-        ("off-by-one", ":-1", "the last item is skipped"),
-        ("off-by-one", "1:", "an item at the start is skipped"),
-        ("early-return", ":1", "the work stops early, as if after one pass of a loop"),
+        ("wrong-index", "::-1", "taking the items in reverse order"),
+        ("off-by-one", ":-1", "skipping the last item"),
+        ("off-by-one", "1:", "skipping an item at the start"),
+        ("early-return", ":1", "stopping before the later items"),
     ):
-        yield Slip(mistake, f"list({text(items)})[{pick}]", words)
+        yield Slip(mistake, f"list({text(items)})[{pick}]", words, 0.9)
+
+
+def of_an_update(target: ast.Name, scope: Scope) -> Iterator[Slip]:
+    """In a loop."""
+    yield Slip("unchanged", target.id, f"never updating {scope.words(target)}", LIKELY)

@@ -18,12 +18,12 @@ import numpy as np
 from grader.course import Course
 from grader.course.exercises import CodeExercise
 from grader.formulas import calls, code_edits
-from grader.formulas.code_edits import Slip
-from grader.formulas.code_words import REDUCTIONS, Scope, called
+from grader.formulas.code_words import LIKELY, RARE, REDUCTIONS, UNLIKELY, Scope, Slip, called
 from grader.probes import Probe, as_numbers
 
 _FILE = "<mutant>"
 _MOST_TRIED = 1_500
+_MOST_PAIRED = 20
 # A mutant may run this many times as many lines as the solution, and take this much more time.
 _PATIENCE = 20
 _SPARE_SECONDS = 0.2
@@ -71,7 +71,7 @@ def _run(course: Course, name: str, source: str, probes: Sequence[Probe], meter:
                 values.append(calls.plain(names[name](*args)))
             except SyntaxError:
                 return [None] * len(probes)
-            except Exception:  # An edit may make any nonsense.
+            except (Exception, SystemExit):  # An edit may make any nonsense.
                 values.append(None)
             finally:
                 sys.settrace(before)
@@ -82,13 +82,13 @@ def _holds(probes: Sequence[Probe], values: Sequence[Any]) -> bool:
     return all(each.holds(each.numbers(value)) for each, value in zip(probes, values, strict=True))
 
 
+def _defined(exercise: CodeExercise, body: str) -> str:
+    arguments = ast.unparse(_function(exercise.source).args)
+    return f"def {exercise.id}({arguments}):\n{textwrap.indent(textwrap.dedent(body), '    ')}"
+
+
 def _solutions(exercise: CodeExercise) -> list[str]:
-    bodies = (textwrap.indent(textwrap.dedent(body), "    ") for body in exercise.spellings)
-    header = _function(exercise.source)
-    return [
-        exercise.source,
-        *(f"def {exercise.id}({ast.unparse(header.args)}):\n{b}" for b in bodies),
-    ]
+    return [exercise.source, *(_defined(exercise, body) for body in exercise.spellings)]
 
 
 def wrong_spellings(course: Course, exercise: CodeExercise) -> list[int]:
@@ -101,26 +101,62 @@ def wrong_spellings(course: Course, exercise: CodeExercise) -> list[int]:
     ]
 
 
+class _Subject:
+    """One right solution, and the running of its mutants."""
+
+    def __init__(
+        self, course: Course, exercise: CodeExercise, source: str, probes: Sequence[Probe]
+    ) -> None:
+        self._exercise, self._source, self._probes = exercise, source, probes
+        self._run = partial(_run, course, exercise.id, probes=probes)
+        meter, start = _Meter(), time.process_time()
+        self._right = self._run(source, meter=meter)
+        seconds = _PATIENCE * (time.process_time() - start) + _SPARE_SECONDS
+        self._limits = (_PATIENCE * meter.lines, seconds)
+        self.is_right = _holds(probes, self._right)
+        if self.is_right:
+            self.scope = Scope(course, exercise, _function(source), probes[0].call.args)
+
+    def slips(self) -> list[Slip]:
+        """With the whole definition as their code."""
+        function = _function(self._source)
+        return [*_mutated(function, self.scope, RARE), *_in_turn(function, self._exercise)]
+
+    def outcome(self, slip: Slip, tried: set[str]) -> Iterator[tuple[Mutant, list[Any]]]:
+        """Nothing if it is right or endless, or if only chance could make an answer match it."""
+        if slip.code in tried:
+            return
+        tried.add(slip.code)
+        with contextlib.suppress(_Endless):
+            values = self._run(slip.code, meter=_Meter(*self._limits))
+            is_slight = slip.rank >= UNLIKELY and 2 * sum(v is None for v in values) > len(values)
+            if not is_slight and not _holds(self._probes, values):
+                part = _changed_part(self._probes, self._right, values)
+                where = f", in working out {part}" if part not in ("", *slip.words.split()) else ""
+                yield Mutant(slip.mistake, slip.code, slip.words + where), values
+
+
 def outcomes(
     course: Course, exercise: CodeExercise, probes: Sequence[Probe]
 ) -> Iterator[tuple[Mutant, list[Any]]]:
     """Each mutant that ends and is wrong for these probes, with its values. Likeliest first."""
-    found: dict[str, tuple[Slip, list[Any], tuple[int, float]]] = {}
-    for source in _solutions(exercise) if probes and exercise.arguments else ():
-        meter, start = _Meter(), time.process_time()
-        right = _run(course, exercise.id, source, probes, meter)
-        seconds = _PATIENCE * (time.process_time() - start) + _SPARE_SECONDS
-        if _holds(probes, right):
-            function = _function(source)
-            scope = Scope(course, exercise, function, probes[0].call.args)
-            for slip in _mutated(function, scope):
-                found.setdefault(slip.code, (slip, right, (_PATIENCE * meter.lines, seconds)))
-    for slip, right, limits in sorted(found.values(), key=lambda each: each[0].rank)[:_MOST_TRIED]:
-        with contextlib.suppress(_Endless):
-            values = _run(course, exercise.id, slip.code, probes, _Meter(*limits))
-            if not _holds(probes, values):
-                words = slip.words + _changed_part(probes, right, values)
-                yield Mutant(slip.mistake, slip.code, words), values
+    sources = _solutions(exercise) if probes and exercise.arguments else []
+    subjects = [_Subject(course, exercise, source, probes) for source in sources]
+    singles = [(each, slip) for each in subjects if each.is_right for slip in each.slips()]
+    tried: set[str] = set()
+    likely: dict[str, tuple[_Subject, Slip]] = {}
+    for subject, slip in sorted(singles, key=lambda each: each[1].rank)[:_MOST_TRIED]:
+        for mutant, values in subject.outcome(slip, tried):
+            if slip.rank < 1:
+                likely.setdefault(repr(values), (subject, slip))
+            yield mutant, values
+    paired: set[tuple[_Subject, str]] = set()
+    for subject, first in list(likely.values())[:_MOST_PAIRED]:
+        paired.add((subject, first.words))
+        for second in _mutated(_function(first.code), subject.scope, LIKELY):
+            if (subject, second.words) not in paired:
+                words = f"{first.words}; and also {second.words}"
+                yield from subject.outcome(Slip(first.mistake, second.code, words, RARE), tried)
 
 
 def mutants(course: Course, exercise: CodeExercise) -> list[Mutant]:
@@ -143,7 +179,7 @@ def _changed_part(probes: Sequence[Probe], right: list[Any], values: list[Any]) 
         for name, a, b in zip(form.parts, form.items(ours), form.items(theirs), strict=False)
         if not np.array_equal(as_numbers(a), as_numbers(b))  # type: ignore[arg-type]
     }
-    return f", in working out {changed.pop()}" if len(changed) == 1 else ""
+    return changed.pop() if len(changed) == 1 else ""
 
 
 class _Plainer(ast.NodeTransformer):
@@ -176,13 +212,27 @@ def used_arguments(exercise: CodeExercise) -> set[str]:
     return {name.id for name in names}.intersection(exercise.arguments)
 
 
-def _mutated(function: ast.FunctionDef, scope: Scope) -> Iterator[Slip]:
-    """With the whole definition as each slip's code."""
+def _in_turn(function: ast.FunctionDef, exercise: CodeExercise) -> Iterator[Slip]:
+    """A result with an argument's name is that argument's new value. The others need the old."""
+    for at, name in enumerate(exercise.returns):
+        if name in exercise.arguments and len(exercise.returns) > 1:
+            call = f"{exercise.id}({', '.join(exercise.arguments)})"
+            body = [
+                ast.unparse(function),
+                f"{name} = {call}[{at}]",
+                f"_after = {call}",
+                f"return *_after[:{at}], {name}, *_after[{at + 1}:]",
+            ]
+            words = f"using the updated {name}, where the old value is due"
+            yield Slip("wrong-variable", _defined(exercise, "\n".join(body)), words)
+
+
+def _mutated(function: ast.FunctionDef, scope: Scope, highest_rank: int) -> Iterator[Slip]:
     alike: dict[tuple[type, str], list[tuple[Callable[[Any], None], ast.AST, Slip]]] = {}
     for put, node, slip in _places(function, scope, is_in_loop=False):
-        alike.setdefault((type(getattr(node, "op", node)), slip.words), []).append(
-            (put, node, slip)
-        )
+        if slip.rank <= highest_rank:
+            kind = type(getattr(node, "op", node))
+            alike.setdefault((kind, slip.words), []).append((put, node, slip))
     for places in alike.values():
         # A habit shows at each place where it can.
         is_a_habit = len(places) > 1 and len({id(node) for _, node, _ in places}) == len(places)
@@ -216,7 +266,7 @@ def _places(
     if isinstance(parent, ast.Return) and isinstance(parent.value, ast.Tuple):
         items = parent.value.elts
         for index, item in enumerate(items):
-            for slip in code_edits.of_a_result(item, scope):
+            for slip in code_edits.of_a_result(item, scope, scope.parts.get(index, "one result")):
                 yield partial(items.__setitem__, index), item, slip
 
 
@@ -228,7 +278,10 @@ def _slips_at(parent: ast.AST, field: str, node: ast.AST, scope: Scope) -> Itera
     yield from code_edits.slips(node, scope)
     if field == "test":
         yield from code_edits.of_a_test(node)
+    match parent:
+        case ast.Assign([ast.Name() as target]) if field == "value" and scope.running:
+            yield from code_edits.of_an_update(target, scope)
     if field == "iter":
         yield from code_edits.of_a_loop(node)
     if isinstance(parent, ast.Return) and not isinstance(node, ast.Tuple):
-        yield from code_edits.of_a_result(node, scope)
+        yield from code_edits.of_a_result(node, scope, "the result")

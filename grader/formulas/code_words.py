@@ -1,9 +1,9 @@
-"""Naming the pieces of a solution in words, so that a message need not quote its code."""
+"""Reading the pieces of a solution, and naming them in words that quote none of its code."""
 
 import ast
 import re
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,8 @@ REDUCTIONS = {
     "sum": "a sum",
     "mean": "a mean",
     "prod": "a product",
-    "all": "the test",
-    "any": "the test",
+    "all": "a test",
+    "any": "a test",
     "max": "a maximum",
     "min": "a minimum",
 }
@@ -33,10 +33,46 @@ _FUNCTIONS = REDUCTIONS | {
     "clip": "the clipping",
     "where": "the choice between the cases",
 }
-ONLY_THE_LAST = "only the last item counts, as when each pass of a loop overwrites the result"
+ONLY_THE_LAST = "using only the last item, as when each pass of a loop overwrites the result"
+# Each comparison as it is, with its tie on the other side, and turned round.
+COMPARISONS: dict[type, tuple[str, str, str]] = {
+    ast.Lt: ("<", "<=", ">"),
+    ast.LtE: ("<=", "<", ">="),
+    ast.Gt: (">", ">=", "<"),
+    ast.GtE: (">=", ">", "<="),
+}
+_SIGNS: dict[type, str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.MatMult: "@",
+    ast.Pow: "**",
+}
+LIKELY, UNLIKELY, RARE = 0, 2, 3
 _MOST_ACTIVATIONS = 12
 # A shorter name of the solution's, such as `s` or `tmp`, tells a student nothing.
 _TELLING_LENGTH = 4
+
+
+class Slip(NamedTuple):
+    mistake: str
+    # What takes the node's place.
+    code: str
+    # Ends the sentence "Your values match this slip: ...".
+    words: str
+    # Of slips that give the same values, the one with the lowest is told.
+    rank: float = 1
+
+
+def operation(node: ast.AST) -> tuple[ast.expr, str, ast.expr] | None:
+    match node:
+        case ast.Call(args=[left, right]) if called(node) in ("dot", "matmul"):
+            return left, "@", right
+        case ast.BinOp(left, sign, right) if type(sign) in _SIGNS:
+            return left, _SIGNS[type(sign)], right
+    return None
 
 
 def text(node: ast.AST) -> str:
@@ -77,7 +113,12 @@ class Scope:
             name: arg.ndim if isinstance(arg, np.ndarray) else int(isinstance(arg, list))
             for name, arg in zip(exercise.arguments, args, strict=False)
         }
-        self.counts = list(self._counts())
+        named = zip(exercise.arguments, args, strict=False)
+        self.whole_numbers = {name for name, arg in named if isinstance(arg, int)}
+        self.parts = dict(enumerate(exercise.returns))
+        self.counts = [
+            (code, f"{words} in place of another count") for code, words in self._counts()
+        ]
         known = course.catalogue.values()
         self._formulas = {each.id: each for each in known if isinstance(each, FormulaExercise)}
         self.titles = {name: _title(each) for name, each in self._formulas.items()}
@@ -97,10 +138,9 @@ class Scope:
             if rank:
                 yield f"len({name})", f"the length of {name}"
 
-    def relatives(self, name: str) -> Iterator[tuple[str, str]]:
-        """The function for its slope or the reverse, and then others of the same sort."""
-        if not (own := self._formulas.get(name)):
-            return
+    def relatives(self, name: str) -> Iterator[tuple[str, str, bool]]:
+        """Other functions, the words for taking each, and whether it has the same formula."""
+        own = self._formulas[name]
         others = [
             each
             for each in self._formulas.values()
@@ -109,7 +149,11 @@ class Scope:
             and (each.formula == own.formula or each.is_derivative == own.is_derivative)
         ]
         others.sort(key=lambda each: each.formula != own.formula)
-        yield from ((each.id, self.titles[each.id]) for each in others[:_MOST_ACTIVATIONS])
+        for each in others[:_MOST_ACTIVATIONS]:
+            words = f"{self.titles[each.id]} in place of {self.titles[name]}"
+            if each.formula == own.formula and own.is_derivative:
+                words = "a function's value in place of its slope"
+            yield each.id, words, each.formula == own.formula
 
     def words(self, node: ast.AST, otherwise: str = "one value") -> str:
         match node:
@@ -118,9 +162,9 @@ class Scope:
             case ast.Name(name) if len(name) >= _TELLING_LENGTH:
                 return f"the {name.strip('_').replace('_', ' ')}"
             case ast.Subscript(whole) if words := self.words(whole, ""):
-                return f"what comes from {words}"
+                return f"what is taken from {words}"
             case ast.Call(args=[first, *_]) if called(node) == "diff":
-                return f"the step between neighbours in {self.words(first, 'an array')}"
+                return f"the steps between neighbours in {self.words(first, 'an array')}"
             case ast.Call() if title := (self.titles | _FUNCTIONS).get(called(node)):
                 return title
         return otherwise if number(node) is None else "a constant"
@@ -128,11 +172,17 @@ class Scope:
     def left_out(self, node: ast.AST, kind: str, words: str = "") -> str:
         if isinstance(node, ast.Name) and node.id in self.running:
             return ONLY_THE_LAST
+        return words or f"leaving out {self._with_its_names(node, kind)}"
+
+    def wrong_sign(self, node: ast.AST, kind: str = "one value") -> str:
+        return f"the wrong sign for {self._with_its_names(node, kind)}"
+
+    def _with_its_names(self, node: ast.AST, kind: str) -> str:
         names = (each for each in ast.walk(node) if getattr(each, "id", "") in self.variables)
         told = list(dict.fromkeys(self.words(each, "") for each in names))
         if 0 < len(told) <= 2 and all(told):
             kind += f" with {listing(told)} in it"
-        return words or f"{self.words(node, kind)} is left out"
+        return self.words(node, kind) if number(node) is None else kind.replace("a ", "a constant ")
 
 
 def _title(exercise: FormulaExercise) -> str:

@@ -74,7 +74,8 @@ class Form(NamedTuple):
         for part, (name, shape) in zip(parts, self.parts.items(), strict=True):
             names[name] = np.atleast_1d(part) if shape else part.reshape(())
         try:
-            return np.asarray(eval(self.effect, {"np": np, "array": np.array} | names), float)
+            with np.errstate(all="ignore"):
+                return np.asarray(eval(self.effect, {"np": np, "array": np.array} | names), float)
         except (ArithmeticError, LookupError, MemoryError, ValueError):
             return None
 

@@ -103,6 +103,18 @@ class Candidate(NamedTuple):
     doubtful: dict[str, tuple[str, int]]
 
 
+class Function:
+    """An argument that is a function. It travels as text."""
+
+    def __init__(self, source: str, /, **constants: Any) -> None:
+        self.source, self.constants = source, constants
+
+    def __call__(self, *args: Any) -> Any:
+        import numpy as np
+
+        return eval(self.source, {"np": np, "array": np.array} | self.constants)(*args)
+
+
 class Call(NamedTuple):
     args: tuple[Any, ...] = ()
     kwargs: dict[str, Any] | None = None
