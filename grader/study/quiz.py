@@ -1,0 +1,176 @@
+"""The practice quiz: drawing its questions, and marking an answer as the graded ones are marked."""
+
+import itertools
+import math
+import random
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from grader.checks import judges, keyed
+from grader.checks.mismatch import Mismatch
+from grader.course import Course
+from grader.course.exercises import Section
+from grader.course.questions import Choice, ChoiceQuestion, Pair, StatementQuestion
+from grader.course.tables import table
+from grader.errors import KitError
+from grader.probes.tables import NumberKey
+from grader.text import listing, printable
+
+TABLE = "practice"
+LENGTH = 5
+_LONGEST_ANSWER = 200
+_SHORT_MARKS = {"y": "yes", "n": "no", "1": "true", "0": "false"}
+# The comma in 1,500 may be of either kind.
+_DECIMAL_COMMA = re.compile(r"(?![-+−]?[1-9]\d{0,2},\d{3}$)[-+−]?\d*,\d+")
+
+
+class Choices(NamedTuple):
+    roles: tuple[str, ...]
+    fitting: tuple[tuple[str, ...], ...]
+    pairs: tuple[Pair, ...]
+
+
+class Item(NamedTuple):
+    # The exercise or section that it is practice for, and other exercises that have to be set.
+    subject: str
+    needs: tuple[str, ...]
+    text: str
+    key: NumberKey | bool | Choices
+    explanation: str
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.key, NumberKey)
+
+    @property
+    def wanted(self) -> str:
+        if isinstance(self.key, Choices):
+            return f"the {listing(self.key.roles)}"
+        return "a number" if self.is_number else "true or false"
+
+    @property
+    def answer(self) -> str:
+        if isinstance(self.key, Choices):
+            return listing(terms[0].replace("_", " ") for terms in self.key.fitting)
+        if isinstance(self.key, NumberKey):
+            return written(self.key.value, self.key)
+        return str(self.key).lower()
+
+    @property
+    def solution(self) -> str:
+        start = "It is" if isinstance(self.key, bool) else "The answer is"
+        if isinstance(self.key, Choices) and (self.key.pairs or any(f[1:] for f in self.key.fitting)):
+            start = "One answer is"
+        return f"{start} {self.answer}. {self.explanation}".strip()
+
+
+class Verdict(NamedTuple):
+    is_right: bool
+    # What is wrong with this answer, where that can be told.
+    advice: str = ""
+
+
+class NotUnderstood(Exception):
+    """What was typed is no answer, right or wrong. The message says what to type."""
+
+
+def written(number: float, key: NumberKey) -> str:
+    """With one decimal more than the key asks for."""
+    return f"{number:.{1 - math.floor(math.log10(key.within))}f}"
+
+
+def items_of(course: Course) -> list[Item]:
+    """Less those about what the course leaves out."""
+    if course.has_keys and not course.practice:
+        return []
+    are_set = {*course.points, *(section.id for section in course.sections)}
+    items: list[Item] = table(course, "quiz", TABLE)
+    return [item for item in items if are_set.issuperset((item.subject, *item.needs))]
+
+
+def offered(course: Course) -> set[str]:
+    """The exercises and sections that have questions of their own."""
+    return {item.subject for item in items_of(course)}
+
+
+def drawn(course: Course, name: str | None, count: int = LENGTH) -> list[Item]:
+    """For an exercise or a section, or for anything. The subjects take turns."""
+    if not (items := items_of(course)):
+        raise KitError("This course has no practice questions.")
+    subjects = list(dict.fromkeys(item.subject for item in items))
+    if name is not None:
+        exercises = course.select([name])
+        ids = {name for each in exercises for name in (each.id, each.section.id)}
+        if ids.isdisjoint(subjects):
+            what = f"There are no practice questions for '{printable(name)}'."
+            raise KitError(f"{what} There are some for {listing(subjects)}.")
+        subjects = [subject for subject in subjects if subject in ids]
+    random.shuffle(items)
+    random.shuffle(subjects)
+    turns = itertools.zip_longest(*([i for i in items if i.subject == s] for s in subjects))
+    return [item for turn in turns for item in turn if item][:count]
+
+
+def question_fields(text: str, origin: str = "") -> dict[str, Any]:
+    """Of a question that stands for an item before the graded questions' readers."""
+    section = Section("practice", "Practice", "practice")
+    return dict(id=section.id, title=section.title, section=section, origin=origin, text=text)
+
+
+def marked(course: Course, item: Item, typed: str) -> Verdict:
+    typed = " ".join(typed.split()).rstrip(".!").strip("\"'`=≈~ ")
+    if len(typed) > _LONGEST_ANSWER:
+        raise NotUnderstood(f"That is too long. Give just {item.wanted}.")
+    try:
+        if isinstance(item.key, NumberKey):
+            judges.number(item.key, _number(typed), "")
+        elif isinstance(item.key, Choices):
+            _judge_choices(course, item.key, typed)
+        else:
+            return Verdict(_truth(typed) == item.key)
+    except Mismatch as mismatch:
+        failure = mismatch.failure
+        is_impossible = failure.mistake == "impossible" and isinstance(item.key, NumberKey)
+        reach = f"That is impossible: {item.key.bounds[2]}." if is_impossible else ""  # type: ignore[union-attr]
+        return Verdict(False, reach or failure.advice)
+    return Verdict(True)
+
+
+def _number(typed: str) -> float:
+    if _DECIMAL_COMMA.fullmatch(typed):
+        typed = typed.replace(",", ".")
+    number = keyed.typed_number(typed)
+    if isinstance(number, str) or not math.isfinite(number):
+        raise NotUnderstood("Work it out, and give one number with a decimal point, as in 1.2345.")
+    return float(number)
+
+
+def _truth(typed: str) -> bool:
+    question = StatementQuestion(statements={}, **question_fields(""))
+    with suppress(Mismatch):
+        if (mark := keyed.mark(question, "", _SHORT_MARKS.get(typed.lower(), typed))) is not None:
+            return mark
+    raise NotUnderstood("Type t for true, or f for false.")
+
+
+def _judge_choices(course: Course, key: Choices, typed: str) -> None:
+    question = ChoiceQuestion(roles=key.roles, choices={}, **question_fields(""))
+    advice = ""
+    for given in _readings(typed, len(key.roles)):
+        try:
+            chosen = keyed.read_choice(course, question, (), given)
+        except Mismatch as mismatch:
+            advice = advice or mismatch.failure.advice
+        else:
+            return judges.choice(course, question, Choice(key.fitting, "", key.pairs), chosen)
+    raise NotUnderstood(advice or f"Name the {', then a comma and the '.join(key.roles)}.")
+
+
+def _readings(typed: str, roles: int) -> Iterator[str | list[str]]:
+    """As it is; and then, since the comma gets left out, cut in two at each space."""
+    typed = re.sub(r"[\"'`]|^\((?=.*\)$)|(?<=[\"'])\)$", "", typed)
+    yield typed
+    if roles == 2:
+        yield from ([typed[: at.start()], typed[at.end() :]] for at in re.finditer("[ ,]+", typed))
