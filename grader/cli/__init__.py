@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from grader.cli import authoring, autograde, classroom, run, study, submit
+from grader.cli import authoring, autograde, classroom, practice, run, study, submit
 from grader.cli.common import Grade, course_option
 
 
@@ -20,7 +20,7 @@ def grade() -> None:
     """
 
 
-for module in (run, submit, study, classroom, autograde, authoring):
+for module in (run, submit, study, practice, classroom, autograde, authoring):
     for command in module.COMMANDS:
         grade.add_command(command)
 

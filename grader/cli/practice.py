@@ -29,7 +29,7 @@ def practice(name: str | None, count: int | None) -> None:
 
     course = common.course()
     items = quiz.drawn(course, name, count or quiz.LENGTH)
-    _say("This does not count towards your mark. Enter alone shows the answer, and q stops.")
+    _say("Nothing here counts towards your mark. Enter shows the answer, and q stops.")
     verdicts: list[Verdict | None] = []
     try:
         for number, item in enumerate(items, start=1):
@@ -68,7 +68,8 @@ def _tell(item: "Item", verdict: "Verdict | None") -> None:
     if verdict and verdict.is_right:
         click.secho(f"{_INDENT}Right.", fg="green")
     elif verdict:
-        click.secho(f"{_INDENT}Not right.", fg="red")
+        word, colour = ("Nearly.", "yellow") if verdict.is_near else ("Not right.", "red")
+        click.secho(f"{_INDENT}{word}", fg=colour)
         _say(verdict.advice, _INDENT)
     _say(item.solution, _INDENT)
 

@@ -54,8 +54,8 @@ def _items(course: Course, name: str, entry: Entry) -> Iterator[Item]:
     if rows := entry.rows("choices"):
         roles = entry.texts("roles", graded.roles if isinstance(graded, ChoiceQuestion) else ())
         keys = _choices(course, entry, roles or entry.texts("roles", REQUIRED))
-        for row, key in zip(rows, keys, strict=True):
-            yield item(row, key, row.text("because"))
+        for row, choices in zip(rows, keys, strict=True):
+            yield item(row, choices, row.text("because"))
 
 
 def _text(row: Entry) -> str:

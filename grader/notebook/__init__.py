@@ -86,7 +86,12 @@ def chart(*names: object) -> None:
 
 @calm
 def practice(name: object = None) -> None:
-    raise KitError("This course has no quiz.")
+    """Take a short quiz on an exercise or a section. With no name, the questions are mixed."""
+    if nbgrader_step():
+        return
+    from grader.notebook import quiz
+
+    quiz.show(_course(), None if name is None else _id_of(name, _course()))
 
 
 def _mark(name: str, points: float, limits: dict[str, Any]) -> float:

@@ -61,7 +61,9 @@ class Item(NamedTuple):
     @property
     def solution(self) -> str:
         start = "It is" if isinstance(self.key, bool) else "The answer is"
-        if isinstance(self.key, Choices) and (self.key.pairs or any(f[1:] for f in self.key.fitting)):
+        if isinstance(self.key, Choices) and (
+            self.key.pairs or any(f[1:] for f in self.key.fitting)
+        ):
             start = "One answer is"
         return f"{start} {self.answer}. {self.explanation}".strip()
 
@@ -70,6 +72,7 @@ class Verdict(NamedTuple):
     is_right: bool
     # What is wrong with this answer, where that can be told.
     advice: str = ""
+    is_near: bool = False
 
 
 class NotUnderstood(Exception):
@@ -116,7 +119,8 @@ def drawn(course: Course, name: str | None, count: int = LENGTH) -> list[Item]:
 def question_fields(text: str, origin: str = "") -> dict[str, Any]:
     """Of a question that stands for an item before the graded questions' readers."""
     section = Section("practice", "Practice", "practice")
-    return dict(id=section.id, title=section.title, section=section, origin=origin, text=text)
+    names = {"id": section.id, "title": section.title, "origin": origin}
+    return names | {"section": section, "layer": 0, "text": text}
 
 
 def marked(course: Course, item: Item, typed: str) -> Verdict:
@@ -132,9 +136,9 @@ def marked(course: Course, item: Item, typed: str) -> Verdict:
             return Verdict(_truth(typed) == item.key)
     except Mismatch as mismatch:
         failure = mismatch.failure
-        is_impossible = failure.mistake == "impossible" and isinstance(item.key, NumberKey)
-        reach = f"That is impossible: {item.key.bounds[2]}." if is_impossible else ""  # type: ignore[union-attr]
-        return Verdict(False, reach or failure.advice)
+        if failure.mistake == "impossible" and isinstance(item.key, NumberKey):
+            return Verdict(False, f"That is impossible: {item.key.bounds[2]}.")
+        return Verdict(False, failure.advice, is_near=failure.mistake == "rounded")
     return Verdict(True)
 
 
