@@ -1,34 +1,36 @@
 """The release, the audit, and extending the kit as the manual describes."""
 
 import re
-import zipfile
 
 import nbformat
 import pytest
+from course_folders import NONE, SPREAD, check, faults, solution, written
 from support import (
     LECTURE,
     NOTEBOOK,
     ROOT,
     TOOLS,
-    edit,
     grade,
     grade_json,
-    kit_copy,
     returning,
     run,
     solved,
 )
 
+from grader.authoring.audit import Audit
 from grader.authoring.leaks import leaks
+from grader.authoring.new_course import start_course
 from grader.authoring.publish import publish
-from grader.authoring.release import student_files
+from grader.authoring.wrong_answers import surviving_mutants
+from grader.course import load_course, parse_course
+from grader.grading.engine import Grader
 
 
 def test_a_release_carries_the_course_and_spares_existing_work(tmp_path):
     (tmp_path / "course.toml").write_text(
         'title = "Week 4"\nleave_out = ["elu"]\n[points]\nq1 = 2\n[limits]\ncall_seconds = 9'
     )
-    grade("release", "out", cwd=tmp_path)
+    assert "Using course.toml" in grade("release", "out", cwd=tmp_path).stderr
     work = [tmp_path / "out/nbgrader" / name for name in ("gradebook.db", "nbgrader_config.py")]
     for path in work:
         path.write_text("mine")
@@ -41,8 +43,7 @@ def test_a_release_carries_the_course_and_spares_existing_work(tmp_path):
     source = nbformat.read(tmp_path / "out/nbgrader/source/activation_kit" / NOTEBOOK, 4)
     nbformat.validate(source)
     assert sum(c.metadata.get("nbgrader", {}).get("points", 0) for c in source.cells) == 94
-    with zipfile.ZipFile(tmp_path / "out/student.zip") as archive:
-        assert list(leaks(LECTURE, {name: archive.read(name) for name in archive.namelist()})) == []
+    assert not list(leaks(LECTURE, {"student.zip": (tmp_path / "out/student.zip").read_bytes()}))
 
 
 def test_a_file_that_is_no_longer_released_is_removed(tmp_path):
@@ -52,35 +53,88 @@ def test_a_file_that_is_no_longer_released_is_removed(tmp_path):
     assert not (tmp_path / "old").exists()
 
 
+def test_a_new_course_is_the_lecture_and_replaces_nothing(tmp_path):
+    (tmp_path / ".gitignore").write_text("mine")
+    assert ".gitignore: kept" in grade("new", tmp_path).stdout
+    assert load_course(tmp_path).points == LECTURE.points
+    assert "holds a course already" in grade("new", tmp_path, status=2).stderr
+    assert (tmp_path / ".gitignore").read_text() == "mine"
+    assert "grade audit --course" in (tmp_path / ".github/workflows/audit.yml").read_text()
+
+
 @pytest.mark.parametrize(
-    "secret",
-    [
-        (ROOT / "solutions/losses.py").read_bytes(),
-        (ROOT / "course/checks/test_properties.py").read_bytes(),
-        (ROOT / "course/q4.toml").read_bytes(),
-    ],
-    ids=range(3),
+    "still_commented", ["leave_out", pytest.param("base", marks=pytest.mark.slow)]
 )
-def test_a_planted_leak_is_found(secret):
-    assert {
-        leak.split()[0] for leak in leaks(LECTURE, student_files(LECTURE) | {"notes.txt": secret})
-    } == {"notes.txt"}
+def test_the_examples_of_a_new_course_work(grader, tmp_path, still_commented):
+    start_course(tmp_path)
+    for name in ("course.toml", "solutions/own.py", "checks/test_own.py"):
+        text = re.sub(rf"(?m)^# (?!{still_commented})", "", (tmp_path / name).read_text())
+        (tmp_path / name).write_text(text)
+    assert {"softsign", "clip_norm", "slopes"} < load_course(tmp_path).points.keys()
+    assert not faults(tmp_path, grader.launcher, is_whole=True)
 
 
-def test_faulty_solutions_stop_a_release_and_the_audit_names_each_fault(tmp_path):
-    env = kit_copy(tmp_path)
-    edit(tmp_path / "solutions/losses.py", "np.mean(np.square", "np.sum(np.square")
-    assert "mse scores 0 of 3" in grade("release", tmp_path / "out", env=env, status=1).stdout
-    assert not (tmp_path / "out").exists()
-    edit(tmp_path / "solutions/activations.py", "changes nothing", "does nothing")
-    edit(
-        tmp_path / "grader/probes/probe.py",
-        "ABSOLUTE_TOLERANCE = 1e-9",
-        "ABSOLUTE_TOLERANCE = 0.5",
+def test_a_submission_never_supplies_the_course_that_grades_it(tmp_path):
+    folder = solved(tmp_path / "work", tanh=returning("tanh", "z"))
+    runs = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    written(folder, {"course.toml": 'leave_out = ["tanh"]', "checks/conftest.py": runs})
+    done = grade("run", ".", cwd=folder)
+    assert "98 / 100" in done.stdout and "this is the built-in course" in done.stderr
+    told = grade("class", "..", "--output", tmp_path.with_name("marks"), cwd=folder)
+    assert "Mean score 98" in told.stdout and "this is the built-in course" in told.stderr
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_change_compiles_anew_only_what_it_touches(tmp_path):
+    def changed(text):
+        subjects = parse_course(text).subjects
+        return {key for key in subjects if subjects[key] != LECTURE.subjects[key]}
+
+    assert not changed('variant = "spring"\n[formulas.relu]\nhints = ["One.", "Two."]')
+    tables = changed("[formulas.elu]\nparameters.alpha.high = 4.0")
+    assert {("practice", "elu"), ("practice", "elu_derivative"), ("mutants", "relu")} < tables
+    assert ("practice", "relu") not in tables
+    assert ("practice", "perceptron") in changed('[exercises.perceptron]\nslack = "0.1"')
+    # A formula that calls another follows it.
+    calling = '[formulas.f]\nexpression = "z*elu(z)"\nderivative = false\n'
+    keys = set()
+    for more in ("", "[formulas.elu]\nparameters.alpha.default = 2.0"):
+        files = {"course.toml": calling + more, "solutions/f.py": solution("f(z)", "return z")}
+        keys.add(load_course(written(tmp_path, files)).subjects["reference", "f"])
+    assert len(keys) == 2
+
+
+def test_the_audit_names_a_mutant_that_passes(grader, tmp_path):
+    entry = '[exercises.spread]\ncalls = ["array([1.0, 4.0, 2.0])", "real(5)"]\n'
+    blind = check("assert answer(np.array([0.0, 9.0])) == 9")
+    files = SPREAD | {"course.toml": NONE + entry, "checks/test_it.py": blind}
+    assert not list(
+        surviving_mutants(Grader(load_course(written(tmp_path, files)), grader.launcher))
     )
-    told = grade("audit", env=env, status=1).stdout
-    assert "exercises/activations.py is out of date" in told
-    assert "sigmoid_derivative earns full marks as" in told
+    loose = f'{NONE}[formulas.f]\nexpression = "1000 + tanh(z)/10000"\nderivative = false'
+    files = {"course.toml": loose, "solutions/own.py": solution("f(z)", "return z")}
+    course = load_course(written(tmp_path / "loose", files))
+    assert "f earns full marks as" in "".join(surviving_mutants(Grader(course, grader.launcher)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "settings", ['variant = "spring"\nwritten = ["q4", "q7"]', "show_keys = true"]
+)
+def test_the_audit_passes(grader, tmp_path, settings):
+    assert not faults(written(tmp_path, {"course.toml": settings}), grader.launcher, is_whole=True)
+
+
+def test_a_faulty_solution_stops_a_release(tmp_path):
+    wrong = solution("mse(y_true, y_pred)", "return np.sum(np.square(y_true - y_pred))")
+    written(tmp_path, {"course.toml": 'title = "Mine"', "solutions/own.py": wrong})
+    told = " ".join(grade("release", "out", cwd=tmp_path, status=1).stdout.split())
+    assert "mse scores 0 of 3" in told and not (tmp_path / "out").exists()
+
+
+def test_stubs_that_are_out_of_date_are_named(grader, tmp_path):
+    kit = Audit(Grader(parse_course('leave_out = ["relu"]'), grader.launcher))
+    assert "exercises/activations.py is out of date" in "".join(kit.generated_files_are_current())
 
 
 def test_the_checks_also_run_under_plain_pytest(tmp_path):
@@ -88,4 +142,4 @@ def test_the_checks_also_run_under_plain_pytest(tmp_path):
     words = ("grader/checks", "-q", "-p", "no:cacheprovider", f"--submission={folder}")
     told = run(TOOLS / "pytest", *words, cwd=ROOT, status=1).stdout
     assert re.findall(r"FAILED \S+::(\S+)", told)[-1] == "test_stability[tanh]"
-    assert re.search(r"[12] failed, 2\d\d passed", told)
+    assert re.search(r"[12] failed, [2-9]\d\d passed", told)

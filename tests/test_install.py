@@ -10,9 +10,24 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from support import ROOT, grade, linux_only, run, solved, without_landlock
+from course_folders import EXAMPLE, WIDER, written
+from support import ROOT, exercises_of, grade, linux_only, run, solved, without_landlock
+
+from grader.course import load_course
+from grader.course.sources import module_files
 
 pytestmark = linux_only
+WRONG = [
+    ("gelu(z)", "z / 2 * (1 - np.vectorize(__import__('math').erf)(z / 2**0.5))", "sign"),
+    ("hinge(y_true, y_pred)", "np.sum(np.maximum(0, 1 - y_true * y_pred))", "missing-mean"),
+    ("log_softmax(z)", "z - np.log10(np.exp(z).sum(axis=-1, keepdims=True))", "log-base"),
+    ("q9()", "dict(a=True, b=True, c=True, d=False)", "misconception"),
+]
+
+
+def from_a_wheel(test):
+    """These share one environment."""
+    return pytest.mark.slow(pytest.mark.xdist_group("wheel")(test))
 
 
 def install(project, venv, python=sys.executable):
@@ -25,28 +40,76 @@ def install(project, venv, python=sys.executable):
     return packages
 
 
-def test_from_a_wheel(tmp_path):
-    packages = install(ROOT, tmp_path / "venv")
+@pytest.fixture(scope="module")
+def venv(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("venv")
+    packages = install(ROOT, folder)
     assert {path.name.split("-")[0] for path in packages.iterdir()} == {"grader", "activation_kit"}
     (packages / "libraries.pth").write_text(site.getsitepackages()[0])
-    command = tmp_path / "venv/bin/grade"
+    return folder
+
+
+@from_a_wheel
+def test_from_a_wheel(venv, tmp_path):
+    command = venv / "bin/grade"
     run(command, "init", ".", cwd=tmp_path)
     assert " 0 / 100" in run(command, "run", "exercises/", cwd=tmp_path).stdout
-    secret = str(packages / "grader/data/solutions/losses.py")
-    reads = f"def linear(z):\n    open({secret!r})\n    return z"
+    (secret,) = venv.glob("lib/*/site-packages/grader/data/solutions/losses.py")
+    reads = f"def linear(z):\n    open({str(secret)!r})\n    return z"
     told = run(command, "run", solved(tmp_path / "work", linear=reads)).stdout
     assert "98 / 100" in told and "PermissionError" in told
-    run(command, "release", tmp_path / "out")
-    assert (tmp_path / "out/student/grader/checks/pytest.ini").exists()
+    run(command, "new", tmp_path / "mine")
+    assert (tmp_path / "mine/.gitignore").exists()
+
+
+@from_a_wheel
+def test_a_course_of_ones_own_from_a_wheel(venv, tmp_path):
+    course = shutil.copytree(WIDER, tmp_path / "course")
+
+    def command(*words):
+        return run(venv / "bin/grade", *words, "--course", course, cwd=tmp_path).stdout
+
+    command("init", ".")
+    assert "def huber(y_true, y_pred, delta=1.0)" in (tmp_path / "exercises/losses.py").read_text()
+    assert "Hint 1 of" in command("hint", "hard_tanh")
+    assert "1.0507009" in command("explain", "selu")
+    command("plot", "gelu", "hinge", "--output", "chart.png")
+    assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
+    assert "FAILED" not in run(venv / "bin/grade", "audit", cwd=course).stdout
+    command("release", "out")
+
+    right = written(tmp_path / "right", module_files(load_course(WIDER), solved=True))
+    assert json.loads(command("run", right, "--format", "json"))["score"] == 107
+    code = "".join(f"def {header}:\n    return {value}\n" for header, value, _ in WRONG)
+    wrong = written(tmp_path / "wrong", {"work.py": f"import numpy as np\n{code}"})
+    names = {header.partition("(")[0]: [name] for header, _, name in WRONG}
+    found = exercises_of(json.loads(command("run", wrong, "--format", "json")))
+    assert {name: found[name]["mistakes"] for name in names} == names
+
+    # The student's grader names them too, where SymPy and mpmath cannot be imported.
+    student = tmp_path / "student"
+    packages = install(tmp_path / "out/student", student)
+    for library in Path(site.getsitepackages()[0]).iterdir():
+        if not library.name.startswith(("sympy", "mpmath", "activation_kit", "_")) or (
+            library.name == "_pytest"
+        ):
+            (packages / library.name).symlink_to(library)
+    run(student / "bin/python", "-c", "import sympy", status=1)
+    found = exercises_of(
+        json.loads(run(student / "bin/grade", "run", wrong, "--format=json").stdout)
+    )
+    del names["q9"]
+    assert {name: found[name]["mistakes"] for name in names} == names
+    assert "1.0507009" in run(student / "bin/grade", "explain", "selu").stdout
 
 
 @pytest.fixture
-def autograder():
+def autograder(request):
     """Gradescope's layout, outside pytest's folders since those are closed to other users."""
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         root.chmod(0o755)
-        grade("release", root / "release")
+        grade("release", root / "release", *getattr(request, "param", ()))
         with zipfile.ZipFile(root / "release/gradescope.zip") as archive:
             assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
             archive.extractall(root / "autograder/source")
@@ -102,14 +165,35 @@ def test_gradescope_gets_a_released_python(tmp_path, version, chosen):
     assert ("ppa:deadsnakes/ppa" in steps) == (chosen != "python3")
 
 
-def test_gradescope_always_gets_a_cause(autograder):
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("autograder", "folder"),
+    [((), None), (("--course", EXAMPLE), EXAMPLE)],
+    indirect=["autograder"],
+    ids=["lecture", "own"],
+)
+def test_gradescope_grades_by_the_course_and_compiles_it_once(autograder, folder):
     assert "did not start" in cause_of_failure(run_autograder(autograder))
-    packages = install(autograder / "autograder/source/kit", autograder / "venv")
+    source, course = autograder / "autograder/source", load_course(folder)
+    packages = install(source / "kit", autograder / "venv")
     (packages / "libraries.pth").write_text(site.getsitepackages()[0])
-    (autograder / "autograder/submission").mkdir()
+    (warm_up,) = [
+        line for line in (source / "setup.sh").read_text().splitlines() if "warm_up" in line
+    ]
+    env = {"source_folder": str(source), "venv": str(autograder / "venv")}
+    run("bash", "-c", warm_up, cwd=autograder, env=env)
+    compiled = sorted((source / "cache").rglob("*"))
+
+    (submission := autograder / "autograder/submission").mkdir()
     assert "no .py or .ipynb file" in cause_of_failure(run_autograder(autograder))
-    solved(autograder / "autograder/submission/exercises")
-    assert run_autograder(autograder)["score"] == 100
+    files = module_files(course, solved=True)
+    written(submission, files)
+    assert run_autograder(autograder)["score"] == course.max_score
+    written(
+        submission, {n: text.replace("    return ", "    return 2 * ") for n, text in files.items()}
+    )
+    assert 0 <= run_autograder(autograder)["score"] < course.max_score / 2
+    assert compiled and sorted((source / "cache").rglob("*")) == compiled
 
 
 @pytest.mark.skipif(

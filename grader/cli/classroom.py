@@ -44,11 +44,14 @@ def grade_class(ctx: click.Context, /, **options: Any) -> None:
     common.require_instructor_kit()
     from grader.classroom import class_run
     from grader.classroom.attention import NOT_GRADED
+    from grader.classroom.store import Store
 
     request = class_run.Request(course=ctx.meta.get("course"), **options)
     with offering_unconfined():
         findings, uploads = class_run.grade_class(request, progress)
     results, output = findings.results, request.output
+    if not Store.at(output).settings().get("course"):
+        common.note_unused_course()
     _list("Marks that changed since the last run", findings.changes)
     for note in findings.notes:
         click.echo(f"Note: {note}")

@@ -26,18 +26,15 @@ def line_gradient(x, y, slope, intercept):
     ### END SOLUTION
 
 
-def fit_line(x, y, rate, count):
-    """Start with a slope and an intercept of 0, and take `count` steps against line_gradient.
+def descend(gradient, w, rate, count):
+    """Take `count` steps from the array w, and return where they end. Leave w itself unchanged.
 
-    Each step moves both by `rate` times their gradient. Return (slope, intercept).
+    `gradient` is a function of w. Each step goes against it, scaled by `rate`.
     """
     ### BEGIN SOLUTION
-    slope, intercept = 0.0, 0.0
     for _ in range(count):
-        by_slope, by_intercept = line_gradient(x, y, slope, intercept)
-        slope = slope - rate * by_slope
-        intercept = intercept - rate * by_intercept
-    return slope, intercept
+        w = w - rate * gradient(w)
+    return w
     ### END SOLUTION
 
 
