@@ -21,11 +21,11 @@ class _Repeatable(pickle._Pickler):
         return _Packer.reducer_override(self, value)  # type: ignore[arg-type]
 
     def save(self, value: Any, save_persistent_id: bool = True) -> None:
-        super().save(sys.intern(value) if type(value) is str else value)
+        super().save(sys.intern(value) if type(value) is str else value)  # type: ignore[misc]
 
     def memoize(self, value: Any) -> None:
         if isinstance(value, (str, type)):
-            super().memoize(value)
+            super().memoize(value)  # type: ignore[misc]
 
 
 def repeatably(value: Any) -> bytes:

@@ -198,7 +198,7 @@ def _passing(
     stands_alone: bool = False,
 ) -> list[tuple[Any, str]]:
     """Those that pass under every seed. One submission tries an answer to each exercise."""
-    found = []
+    found: list[tuple[Any, str]] = []
     for sources in itertools.zip_longest(*answers.values()):
         left = {each: source for each, source in zip(answers, sources, strict=True) if source}
         for seed in _SEEDS:

@@ -26,7 +26,7 @@ def subjects(
     all_code = _digest(
         all_formulas, preambles, {n: e.source for n, e in catalogue.items() if e.source}
     )
-    found = {}
+    found: dict[tuple[str, str], str] = {}
     for name, each in catalogue.items():
         if name in formulas:
             used = _used_by(name, formulas)
