@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import click
-import watchfiles
 
 from grader.cli import common, work
 from grader.course import Course, Exercise
@@ -19,9 +18,10 @@ from grader.reports import terminal
 from grader.results import Report
 from grader.submissions.files import is_clutter, is_environment
 
-# An editor's save is several events. They are taken as one once this long has passed without any.
-_QUIET_MILLISECONDS = 20
-_IDLE_MILLISECONDS = 100
+_PAUSE_SECONDS = 0.02
+# A large folder is looked at less often.
+_SHARE_OF_A_CORE = 0.03
+_LONGEST_PAUSE = 1.0
 
 
 def watch_path(
@@ -56,53 +56,35 @@ def watch_path(
 
 def _saves(path: Path, course: Course, exercises: Sequence[Exercise]) -> Iterator[None]:
     """Yields at the start and after each save. Idle time goes into preparing diagnoses."""
+    seen = _stamps(path)
     yield
     unprepared = [
         exercise.id for exercise in reversed(exercises) if isinstance(exercise, FormulaExercise)
     ]
-    # Editors replace a file rather than write to it, so it is the folder that is watched.
-    is_folder = path.is_dir()
-    folder = path if is_folder else path.parent
     while True:
-        for has_changed in _ticks(folder, recursive=is_folder):
-            if has_changed:
-                yield
-            elif unprepared:
-                table(course, "mutants", unprepared.pop())
-        yield
-        time.sleep(_IDLE_MILLISECONDS / 1000)
+        started = time.perf_counter()
+        now = _stamps(path)
+        pause = max(_PAUSE_SECONDS, (time.perf_counter() - started) / _SHARE_OF_A_CORE)
+        if now != seen:
+            time.sleep(_PAUSE_SECONDS)  # An editor's save is several writes.
+            seen = _stamps(path)
+            yield
+        elif unprepared:
+            table(course, "mutants", unprepared.pop())
+        else:
+            time.sleep(min(pause, _LONGEST_PAUSE))
 
 
-def _ticks(folder: Path, recursive: bool) -> Iterator[bool]:
-    """Whether anything changed, at least every idle period. Ends when the folders change."""
-    # The watcher raises RuntimeError for a file name that is not UTF-8.
-    with contextlib.suppress(OSError, RuntimeError):
-        identity = folder.stat().st_ino
-        folders = _own_folders(folder) if recursive else [folder.resolve()]
-        events = watchfiles.watch(
-            *folders,
-            watch_filter=None,
-            recursive=False,
-            step=_QUIET_MILLISECONDS,
-            rust_timeout=_IDLE_MILLISECONDS,
-            yield_on_timeout=True,
-            ignore_permission_denied=True,
-        )
-        for count, changes in enumerate(events):
-            # The first tick catches a save that came before the watching began.
-            yield bool(changes) or count == 0
-            came_or_went = (Path(name) for kind, name in changes if kind != kind.modified)
-            if folder.stat().st_ino != identity or any(
-                path in folders or (recursive and path.is_dir() and not is_clutter(path.name))
-                for path in came_or_went
-            ):
-                return
-
-
-def _own_folders(root: Path) -> list[Path]:
-    """An environment has thousands of folders, and Linux allows only so many watches."""
-    found = []
-    for folder, inner, _ in os.walk(root.resolve()):
-        found.append(Path(folder))
-        inner[:] = [n for n in inner if not (is_clutter(n) or is_environment(Path(folder, n)))]
-    return found
+def _stamps(path: Path) -> dict[str, tuple[int, int, int]]:
+    """Of each file that may be read. Unlike a system's events, this works on shared drives too."""
+    names, stamps = [str(path)] * os.path.isfile(path), {}  # noqa: PTH113 - it never raises
+    for folder, inner, files in os.walk(path):
+        with contextlib.suppress(OSError):
+            inner[:] = [n for n in inner if not is_clutter(n)]
+            inner[:] = [n for n in inner if not is_environment(Path(folder, n))]
+        names += (f"{folder}/{name}" for name in files if not is_clutter(name))
+    for name in names:
+        with contextlib.suppress(OSError):
+            about = os.stat(name)  # noqa: PTH116 - much the quicker
+            stamps[name] = about.st_mtime_ns, about.st_size, about.st_ino
+    return stamps

@@ -139,6 +139,7 @@ class Launcher:
             cwd=self.scratch,
             # Ctrl-C is for the grader, which then ends its children in good order.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
 
 
