@@ -22,8 +22,9 @@ from support import (
     solved,
 )
 
+from grader.authoring.readme import student_readme
 from grader.authoring.stubs import stub_files, write_stubs
-from grader.course import parse_course
+from grader.course import load_course, parse_course
 from grader.course.solutions import require_markers
 from grader.errors import KitError
 
@@ -164,3 +165,11 @@ def test_machine_formats_are_utf_8_on_any_console(tmp_path, format_name):
     words = ("run", solved(tmp_path / "work", relu=raises), "--only", "relu")
     told = grade(*words, "--format", format_name, env={"PYTHONIOENCODING": "cp1252"}).stdout
     assert "−é" in told and "\\u2212" not in told
+
+
+def test_the_readme_offers_what_the_course_has():
+    lecture = student_readme(parse_course(""))
+    assert "`grade lab`" in lecture and "activation_kit-submission.zip" in lecture
+    windows = lecture.split("```text")[1].split("```")[0]
+    assert "pip install" in windows and not any(word in windows for word in ("activate", ";", "&"))
+    assert "grade lab" not in student_readme(load_course(ROOT / "examples/gradient-descent"))

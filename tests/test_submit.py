@@ -101,8 +101,10 @@ def test_the_stubs_point_to_a_worked_notebook(command, release):
     pointer = f"{NOTEBOOK} has answers to"
     assert pointer not in command(release, "run", "exercises/")
     save(release / NOTEBOOK, notebook())
-    assert pointer in command(release, "run", "exercises/")
-    assert pointer in command(release, "submit", "exercises/")
+    told = command(release, "run", "exercises/")
+    assert pointer in told and "submit exercises" not in told
+    assert pointer in command(release, "submit", "exercises/", status=2)
+    assert not (release / ZIP).exists()
 
 
 def test_a_checkout_means_its_exercises_and_a_lone_script_its_folder(tmp_path, monkeypatch):

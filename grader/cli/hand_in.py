@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from grader.cli import work
 from grader.course import Course
+from grader.errors import KitError, Unreadable
 from grader.grading.engine import Grader
 from grader.reports import terminal
 from grader.results import ExerciseResult, Report
@@ -45,7 +46,13 @@ def prepare(path: Path, zip_name: str, grader: Grader) -> Parcel:
         earlier = packed.packed_zips(gathered) if path.is_dir() else []
         for archive in earlier:
             packed.drop(gathered, archive)
-        whole = read_gathered(work.shown(path), gathered, course)
+        try:
+            whole = read_gathered(work.shown(path), gathered, course)
+        except Unreadable as error:
+            raise Unreadable(f"{work.shown(path)} cannot be handed in. {error}") from error
+        pointers = work.pointers(whole, path, course)
+        if pointers and not any(file.attempted for file in whole.files.values()):
+            raise KitError(f"Nothing was written. {pointers[0]}")
         due = grader.grade(whole)
         contents = gathered.contents | whole.program.data
         files = _Files(gathered, whole, course)
@@ -57,7 +64,7 @@ def prepare(path: Path, zip_name: str, grader: Grader) -> Parcel:
             if not (differing := _differing(due, report)):
                 break
         # What was not read in the folder is what the student most needs to hear of.
-        notes = [*work.pointers(whole, path, course), *whole.flags, *report.flags]
+        notes = [*pointers, *whole.flags, *report.flags]
         if differing:
             notes.append(
                 f"The result of {listing(differing)} was not the same in the zip as outside it, so"

@@ -20,8 +20,7 @@ from grader.submissions.files import is_clutter, is_environment
 
 _PAUSE_SECONDS = 0.02
 # A large folder is looked at less often.
-_SHARE_OF_A_CORE = 0.03
-_LONGEST_PAUSE = 1.0
+_SECONDS_A_FILE = 0.0002
 
 
 def watch_path(
@@ -62,17 +61,14 @@ def _saves(path: Path, course: Course, exercises: Sequence[Exercise]) -> Iterato
         exercise.id for exercise in reversed(exercises) if isinstance(exercise, FormulaExercise)
     ]
     while True:
-        started = time.perf_counter()
-        now = _stamps(path)
-        pause = max(_PAUSE_SECONDS, (time.perf_counter() - started) / _SHARE_OF_A_CORE)
-        if now != seen:
+        if _stamps(path) != seen:
             time.sleep(_PAUSE_SECONDS)  # An editor's save is several writes.
             seen = _stamps(path)
             yield
         elif unprepared:
             table(course, "mutants", unprepared.pop())
         else:
-            time.sleep(min(pause, _LONGEST_PAUSE))
+            time.sleep(_PAUSE_SECONDS + _SECONDS_A_FILE * len(seen))
 
 
 def _stamps(path: Path) -> dict[str, tuple[int, int, int]]:

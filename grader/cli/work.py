@@ -61,7 +61,8 @@ def shown(path: Path) -> str:
 
 def advice(given: Path | None, is_whole: bool) -> Advice:
     command = own_name()
-    where = f" {printable(_as_typed(str(given)))}" if given else ""
+    # With no path, a notebook or helper beside that folder is taken too.
+    where = f" {printable(_as_typed(str(given)))}" if given and given != Path(PACKAGE) else ""
     if not is_whole:
         return Advice(command, f"That is only a part. For all of it: {command} run{where}")
     is_one_file = given and given.is_file() and given.suffix == ".zip"
