@@ -169,6 +169,7 @@ def test_machine_formats_are_utf_8_on_any_console(tmp_path, format_name):
 
 def test_the_readme_offers_what_the_course_has():
     lecture = student_readme(parse_course(""))
+    assert "`grade practice`" in lecture
     assert "`grade lab`" in lecture and "activation_kit-submission.zip" in lecture
     windows = lecture.split("```text")[1].split("```")[0]
     assert "pip install" in windows and not any(word in windows for word in ("activate", ";", "&"))
