@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from nbgrader_support import NAME, Classroom, by_both, course  # noqa: F401
-from support import LECTURE, cell, linux_only, returning
+from support import LECTURE, ROOT, cell, linux_only, returning
 
 # ruff: noqa: F811
 pytestmark = [linux_only, pytest.mark.xdist_group("nbgrader")]
@@ -138,7 +138,10 @@ def test_an_instructors_course_grades_with_no_option_and_a_statement_can_be_left
 @by_both
 def test_a_course_with_other_exercises_or_other_keys_is_refused(own, by):
     own.hand_in("ada", own.answered())
-    for text, cause in (("", "lacks: q9."), (f'variant = "spring"\n{OWN}', "variant 'spring'")):
+    for text, cause in (
+        ("title = 'Other'", "lacks: q9."),
+        (f'variant = "spring"\n{OWN}', "variant 'spring'"),
+    ):
         if by == "grade":
             assert cause in own.mend(text, status=2) and not (own.root / "mended").exists()
         (own.root / "course/course.toml").write_text(text)
@@ -185,3 +188,20 @@ def test_without_our_feedback_no_rubric_is_put_in(own):
     own.hand_in("ada", own.answered(q4_written=WORDS))
     assert "gives 0 for the unmarked work of: ada." in own.autograde()
     assert "Model answer" not in str(own.shown("ada"))
+
+
+@pytest.mark.slow
+def test_a_second_course_is_graded_alone_and_beside_the_first(course, tmp_path):
+    second = Classroom.of(tmp_path / "second", ROOT / "examples/gradient-descent")
+    second.hand_in("ada", second.answered())
+    second.autograde()
+    full = second.exported("max_score")
+    assert second.exported() == full and second.name != NAME
+    shutil.copytree(second.source.parent, course.root / "source" / second.name)
+    beside = Classroom(course.folder, second.name)
+    beside.generate()
+    beside.hand_in("ada", beside.answered())
+    assert "--assignment" in beside.autograde(status=2)
+    assert f"courses/{second.name}" in beside.autograde("--assignment", second.name, status=2)
+    shutil.copytree(second.root / "course", course.root / "courses" / second.name)
+    assert f"Mean score {full['ada']:g}." in beside.autograde("--assignment", second.name)

@@ -14,7 +14,7 @@ from grader.storage import locked, write_whole
 SOURCE = "nbgrader/source/week/week.ipynb"
 
 
-def release(*grade_ids, variant="", text=""):
+def release(*grade_ids, variant="", text="mine"):
     cells = [{"metadata": {"nbgrader": {"grade_id": name}}, "source": text} for name in grade_ids]
     notebook = {"cells": cells, "metadata": {"activation_kit": {"variant": variant}}}
     return {
@@ -43,6 +43,15 @@ def test_keys_are_the_owners_or_the_groups(tmp_path):
     (tmp_path / "nbgrader/nbgrader_config.py").write_text("c.CourseDirectory.groupshared = True")
     publish(tmp_path, release("a", text="new"))
     assert modes(tmp_path, *secrets) == {0o660} and modes(tmp_path, "nbgrader") == {0o2770}
+
+
+def test_a_forgotten_course_does_not_revert_a_release(tmp_path):
+    publish(tmp_path, release("a"))
+    with pytest.raises(KitError, match="--course"):
+        publish(tmp_path, release("a", text=""))
+    assert (tmp_path / "gradescope.zip").read_text() == "mine"
+    (tmp_path / "nbgrader/course/course.toml").unlink()
+    assert publish(tmp_path, release("a", text="")) == []
 
 
 def test_a_second_release_at_once_is_refused(tmp_path):

@@ -14,6 +14,7 @@ from grader.submissions.notebook import grade_id
 _MANIFEST = ".release.json"
 _LOCK = ".release.lock"
 _NBGRADER = "nbgrader"
+_COURSE = f"{_NBGRADER}/course/course.toml"
 _WITH_KEYS = (f"{_NBGRADER}/", "gradescope.zip")
 _GROUP_SHARED = re.compile(rb"^c\.CourseDirectory\.groupshared *= *True", re.MULTILINE)
 
@@ -22,6 +23,7 @@ def publish(folder: Path, files: dict[str, bytes]) -> list[str]:
     """Replace only what an earlier release wrote and nobody has edited. Return what was kept."""
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder / _LOCK):
+        _require_a_course(folder, files)
         ours = _read_manifest(folder / _MANIFEST)
         files = _fitting_submissions(folder, files, ours)
         changes, kept = _plan(folder, files, ours)
@@ -55,6 +57,17 @@ def _plan(
             is_ours = present is None or (name, _checksum(present)) in ours
             (changes if is_ours else kept).append(name)
     return changes, kept
+
+
+def _require_a_course(folder: Path, files: dict[str, bytes]) -> None:
+    """The built-in course's file is empty. The first release kept that file under student/."""
+    if files.get(_COURSE) == b"":
+        for earlier in (folder / _COURSE, folder / "student/grader/data/course.toml"):
+            if (_read(earlier) or b"").strip():
+                raise KitError(
+                    f"{folder} was released with a course of your own. Give it with --course."
+                    f" To go back to the built-in course, delete {earlier} first."
+                )
 
 
 def _fitting_submissions(

@@ -82,6 +82,8 @@ def _original(assignment: Assignment) -> Course | None:
     if not (assignment.root / "course" / "course.toml").is_file():
         return None
     course = load_course(assignment.root / "course")
+    if assignment.released.needs_own_course and not any(course.own_files.values()):
+        return None
     is_anothers = course.name != assignment.notebook and load_course().name == assignment.notebook
     return None if is_anothers else course
 
