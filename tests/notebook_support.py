@@ -109,6 +109,7 @@ class Editor:
             elif kind == "execute_result":
                 value = content["data"]["text/plain"]
             elif kind == "display_data":
+                text += content["data"].get("text/html", "")
                 pictures += [v for k, v in content["data"].items() if k.startswith("image/")]
             elif kind == "error":
                 error = "\n".join(content["traceback"])

@@ -121,10 +121,14 @@ def test_the_lone_notebook_finds_the_marks_that_the_instructor_gives(release, py
         # Jupyter itself has needed it by now.
         editor.call("import sys\nsys.modules['platformdirs'] = None")
         editor.run("kit")
-        for call in ("hint('relu')", "explain('relu')", "practice('q4')", "check()"):
+        for call in ("hint('relu')", "explain('relu')", "check()"):
             shown = editor.call(call)
             assert shown.text and not shown.stderr + shown.error, call
         assert editor.call("chart('relu')").pictures
+        offers = re.findall(
+            r'`(practice\("\w+"\))`', " ".join("".join(c["source"]) for c in data["cells"])
+        )
+        assert offers and all("<details" in editor.call(call).text for call in offers)
         editor.delete("scratch")
         editor.save()
         *shown, total = editor.run_all()

@@ -99,7 +99,10 @@ def _section(
     section: Section, exercises: list[Exercise], course: Course, solved: bool
 ) -> Iterator[Cell]:
     worth = sum(course.points[exercise.id] for exercise in exercises)
-    yield _markdown(f"{_heading(section.title, worth, level=2)}\n\n{section.lesson}")
+    paragraphs = [_heading(section.title, worth, level=2), section.lesson.strip()]
+    if course.practice.keys() & {section.id, *(exercise.id for exercise in exercises)}:
+        paragraphs.append(f'For a quiz that is not marked, run `practice("{section.id}")`.')
+    yield _markdown("\n\n".join(paragraphs))
     for exercise in exercises:
         if isinstance(exercise, WrittenQuestion):
             yield from _written(exercise, course, solved)
