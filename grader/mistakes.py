@@ -39,6 +39,7 @@ MISTAKES = {
     "not-reduced": "It gives a value for each example where one number is due.",
     "wrong-shape": "The result has the wrong shape, or the wrong number of parts.",
     "wrong-type": "The result is not the kind of value that is asked for.",
+    "not-finite": "An ordinary input gives nan or inf.",
     "returns-tuple": "It returns several things where one is due.",
     "fixed-size": "It is right for one size of input only.",
     "rounded": "The result or a constant is rounded too far.",

@@ -6,6 +6,7 @@
 import random
 import re
 
+import numpy as np
 import pytest
 from support import EXERCISES, LECTURE, ROOT, returning
 from test_answers import alone
@@ -15,6 +16,7 @@ from grader.course import load_course
 from grader.course.exercises import CodeExercise
 from grader.course.sources import SOLUTION_REGION, function_source
 from grader.course.tables import table
+from grader.feedback import fitting
 from grader.formulas import code_mutants
 from grader.grading.engine import Grader
 from grader.mistakes import MISTAKES
@@ -61,6 +63,7 @@ def check(result, share, mistake, words):
         ("collapse_layers", LAYERS + "W, b = A @ W, b + c; return W, b", 0, "missing-term", "not multiplying by"),
         ("collapse_layers", "W, b = layers.pop(0); for A, c in layers:;     W, b = A @ W, A @ b + c; return W, b", 0.75, "mutates-input", "by `.pop()`."),
         ("collapse_layers", "layers[1]; " + LAYERS + "W, b = A @ W, A @ b + c; return W, b", 0.75, "edge-case", "not for this one"),
+        ("collapse_layers", LAYERS + "W, b = A @ W, A @ b + c; return W, b[:, None]", 0.75, "fixed-rank", "nor a column"),
         ("relu_layer_through", SLOPES + "return w, xs[:-1], v, ys[0]", 0, "sign", "working out b"),
         ("relu_layer_through", SLOPES + "return w, -xs[1:], v, ys[0]", 0, "off-by-one", "too late in xs"),
         ("relu_layer_through", SLOPES + "return w, -xs[:-1], s, ys[0]", 0, "missing-term", "using the slopes in its place"),
@@ -85,6 +88,12 @@ def check(result, share, mistake, words):
         ("relu", "return np.max(0, z)", 0, "wrong-axis", "np.maximum compares"),
         ("relu", "return z.max(0)", 0, "wrong-axis", "np.maximum compares"),
         ("relu", "for v in z:;     return max(v, 0)", 0, "early-return", "inside the loop"),
+        ("relu", "return np.maximum(z, 0, z)", 0.8, "mutates-input", "changed what it was given"),
+        ("mse", "for a, b in zip(y_true, y_pred):;     t = (a - b) ** 2; return t / len(y_true)", 0, "missing-term", "overwrites t"),
+        ("leaky_relu", "alpha = 0.2; return np.where(z > 0, z, alpha * z)", 0, "ignored-parameter", "not depend on alpha"),
+        ("softmax", "return z / z.sum()", 0, "missing-term", "exponential is left out"),
+        ("tanh", "return np.arctanh(z)", 0, "not-finite", "nan or inf"),
+        ("categorical_cross_entropy", "return -np.log(np.sum(y_true * y_pred) / len(y_true))", 0, None, "expected"),
         ("relu", "print(np.maximum(z, 0))", 0, "no-return", "`print` only shows"),
         ("relu", "return np.maximum(z, 0), z", 0, "returns-tuple", "Item 1 is right"),
         ("relu_derivative", "return (z > 0).astype(np.int)", 0, "removed-alias", "'int'.\nOlder code"),
@@ -150,14 +159,12 @@ def test_a_plot_shows_the_mistake_or_is_left_out(kit):
     assert graded(kit, "sigmoid", "return np.round(1 / (1 + np.exp(-z)), 3)").curve is None
 
 
-def test_advice_uses_the_exercises_own_input(grader):
-    course = load_course(ROOT / "tests/courses/wider")
-    advice = [
-        message
-        for group in table(course, "mutants", "gated").mutants.values()
-        for _, message in group.verdicts
-    ]
-    assert advice and not any(re.search(r"\bz\b", message) for message in advice)
+def test_advice_uses_the_exercises_own_input():
+    formula = EXERCISES["relu"].formula._replace(variable="u")
+    probes = table(LECTURE, "practice", "relu").batches["values"].probes
+    inputs = np.concatenate([each.call.args[0] for each in probes])
+    given, expected = np.where(inputs > 0, inputs, np.sin(inputs)), np.maximum(inputs, 0)
+    assert "for negative u is wrong" in fitting.fit(formula, True, probes, given, expected)[1]
 
 
 def test_the_lesson_claims_what_holds_and_explains_its_words():

@@ -1,13 +1,14 @@
 """Telling fragile from wrong: getting an answer's numbers some other way than as first asked."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from grader.course import Exercise
 from grader.course.exercises import CodeExercise, Formula, FormulaExercise
 from grader.probes import Array, Probe, as_numbers
+from grader.probes.reading import Form
 from grader.sandbox.calls import Reply
 from grader.sandbox.program import Call
 from grader.sandbox.wire import Whole
@@ -58,6 +59,8 @@ def _in_another_shape(
         return _untruncated(answer, probe, numbers)
     if numbers is not None and numbers.size == probe.expected.size:
         return numbers.reshape(shape), "fixed-rank"
+    if probe.form and not reply.error:
+        return _in_flatter_parts(probe, probe.form, reply.value)
     if reply.error and reply.error.kind in _FINAL:
         return None
     if isinstance(exercise, CodeExercise) and exercise.per_example and reply.error:
@@ -78,6 +81,21 @@ def _in_another_shape(
         elif parts.size == probe.expected.size:
             return parts.reshape(shape), fragility
     return None
+
+
+def _in_flatter_parts(probe: Probe, form: Form, value: Any) -> Reading:
+    """A vector may have come as a row or a column."""
+    items = [
+        numbers.ravel()
+        if len(shape) == 1 and numbers is not None and numbers.size in numbers.shape
+        else numbers
+        for numbers, shape in zip(
+            map(as_numbers, form.items(value)), form.parts.values(), strict=False
+        )
+    ]
+    is_whole = len(items) == len(form.items(value)) > 0
+    numbers = probe.numbers(items if form.is_tuple else items[0]) if is_whole else None
+    return (numbers, "fixed-rank") if numbers is not None and probe.holds(numbers) else None
 
 
 def _other_ways(formula: Formula, call: Call) -> Iterator[tuple[str, list[Call]]]:

@@ -23,8 +23,9 @@ Results = Sequence[tuple[Array | None, Probe]]
 
 def best_match(answer: Answer, failure: BadReply, habit: Verdict | None) -> Verdict | None:
     """With no name, if all that is known is where the answer goes wrong."""
-    exercise, batch = answer.exercise, answer.practice.batches["values"]
-    assert isinstance(exercise, CodeExercise)
+    exercise, batch = answer.exercise, answer.practice.batches.get("values")
+    if not batch or not isinstance(exercise, CodeExercise):
+        return habit
     probes, replies = batch.probes, failure.replies_to(batch) or answer.replies_to(batch)
     values = [_value(answer, *each, failure) for each in zip(probes, replies, strict=True)]
     if verdict := _in_another_order(probes, values):
@@ -171,6 +172,8 @@ def _by_a_rule(
         return HARD_CODED[0], f"Every input gets the same result, {show(given[0])}."
     if _is_yes_or_no(results):
         return _of_verdicts(exercise, given, expected)
+    if np.array_equal(given, np.trunc(expected)):
+        return "integer-truncation", "Your values have lost their fractions. Compute in floats."
     shifts = [np.ravel(given - each.expected) for given, each in results if given is not None]
     if exercise.effect and all(len(s) > 1 and np.ptp(s) < 1e-5 * (1 + abs(s[0])) for s in shifts):
         return "missing-term", (

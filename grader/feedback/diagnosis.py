@@ -18,7 +18,8 @@ from grader.probes import Probe, as_numbers
 def diagnosed(trial: Trial, answer: Answer, code: Code, failure: BadReply) -> BadReply:
     """With the mistake's name and the advice. The check may have found the name already."""
     error, verdict = failure.error, None
-    if error and not failure.mistake:
+    # In right mathematics, an error that follows a known fragility most likely comes from it.
+    if error and not failure.mistake and (trial.is_wrong or not trial.fragilities):
         verdict = exceptions.of_the_code(answer.course, code, error, failure.call)
     if not verdict and (failure.mistake or (failure.probe and not trial.is_wrong)):
         verdict = fragility.verdict(trial, answer, code, failure)
@@ -46,8 +47,11 @@ def _of_a_wrong_answer(answer: Answer, code: Code, failure: BadReply) -> Verdict
         return exceptions.of_the_input(code, error) if error else None
     if verdict := habits.largest_for_larger(code) or _with_extras(code, probe, failure):
         return verdict
-    needed = table(answer.course, "mutants", exercise.id).arguments
-    habit = habits.in_a_wrong_answer(code, needed)
+    if not error and not probe.form and failure.numbers is None:
+        return "wrong-type", "The result has to be a number, or a regular array of numbers."
+    if verdict := habits.in_the_flow(code):
+        return verdict
+    habit = habits.unused_argument(code, table(answer.course, "mutants", exercise.id).arguments)
     if isinstance(exercise, FormulaExercise):
         verdict = matching.best_match(answer, exercise.formula, failure, habit)
     else:
@@ -75,6 +79,11 @@ def _with_extras(code: Code, probe: Probe, failure: BadReply) -> Verdict | None:
 
 def _misshapen(probe: Probe, failure: BadReply) -> Verdict | None:
     value, given, form, due = failure.reply.value, failure.numbers, probe.form, probe.expected
+    if probe.fits(given) and not np.isfinite(given).all():
+        return "not-finite", (
+            "An ordinary input gives nan or inf. That comes from dividing by 0, or from a number"
+            " that a logarithm or a root cannot take. Print the values on the way."
+        )
     if form:
         misfit = form.misfit(value)
         if misfit == "" or (misfit and form.is_tuple and not isinstance(value, list)):
@@ -87,9 +96,7 @@ def _misshapen(probe: Probe, failure: BadReply) -> Verdict | None:
             sizes = (f"{name} has {n.size}" for name, n in pairs if n is not None and n.ndim)
             return "shape-mismatch", f"Count the entries of each part: {', '.join(sizes)}."
         return None
-    if given is None:
-        return "wrong-type", "The result has to be a number, or a regular array of numbers."
-    if given.shape == due.shape:
+    if given is None or given.shape == due.shape:
         return None
     if due.ndim == 1 and given.shape == due.shape * 2 and probe.holds(np.diagonal(given)):
         return "wrong-shape", (

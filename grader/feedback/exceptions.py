@@ -219,7 +219,7 @@ def _undefined(course: Course, code: Code, error: Raised, name: str) -> str:
         return "If that is meant as a word, put it in quotes. A variable needs a value first."
     advice = "Check its spelling, and that you have imported or defined it."
     if code.parameters and not is_called:
-        advice += f" Your function is given {printable(listing(code.parameters))}."
+        advice += f" Your function is given only {printable(listing(code.parameters))}."
     return advice
 
 

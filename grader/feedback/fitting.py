@@ -27,8 +27,8 @@ def fit(
     )
     is_elementwise = formula.is_entrywise and len(formula.inputs) == 1 and not is_right.all()
     return (
-        _ignored_parameter(formula, probes, given, is_right)
-        or _hard_coded(given, expected, is_right)
+        _hard_coded(given, expected, is_right)
+        or _ignored_parameter(formula, probes, given)
         or (
             _one_region(formula.variable, has_kinks, probes, given, expected, is_right)
             if is_elementwise
@@ -61,20 +61,17 @@ def rounded(given: Array, expected: Array) -> Verdict | None:
     return None
 
 
-def _ignored_parameter(
-    formula: Formula, probes: Sequence[Probe], given: Array, is_right: Any
-) -> Verdict | None:
+def _ignored_parameter(formula: Formula, probes: Sequence[Probe], given: Array) -> Verdict | None:
     count = len(formula.inputs)
-    by_default = np.concatenate([np.full(p.expected.size, not p.call.args[count:]) for p in probes])
-    if by_default.all():
-        return None
     # Results for the same inputs under different parameters.
-    alike: dict[bytes, list[Array]] = {}
+    alike: dict[bytes, list[tuple[Array, Array]]] = {}
     for part, each in zip(_split(given, probes), probes, strict=True):
         if each.call.args[count:]:
-            alike.setdefault(np.array(each.call.args[:count]).tobytes(), []).append(part)
-    repeats = [(part, first) for first, *rest in alike.values() for part in rest]
-    if repeats and is_right[by_default].all() and all(_close(*pair) for pair in repeats):
+            inputs = np.array(each.call.args[:count]).tobytes()
+            alike.setdefault(inputs, []).append((part, each.expected))
+    repeats = [(other, first) for first, *rest in alike.values() for other in rest]
+    should_vary = any(not _close(other[1], first[1]) for other, first in repeats)
+    if should_vary and all(_close(other[0], first[0]) for other, first in repeats):
         names = " or ".join(each.name for each in formula.parameters)
         return "ignored-parameter", f"Your result does not depend on {names}. Use the argument."
     return None
@@ -143,4 +140,12 @@ def offset(given: Array, expected: Array) -> Verdict | None:
         return "missing-term", (
             f"Every value is off by {shift[0]:.4g}. A constant term is missing, or one too many."
         )
+    if len(np.unique(expected.round(6))) > 4:
+        factor, constant = np.linalg.lstsq(np.c_[expected, np.ones(len(given))], given, None)[0]
+        is_both = min(abs(factor), abs(factor - 1), abs(constant)) > 0.01
+        if is_both and _close(given, factor * expected + constant):
+            return "constant-factor", (
+                f"Your values are {factor:.4g} times the right ones, plus {constant:.4g}. Check"
+                " each constant."
+            )
     return None

@@ -75,6 +75,8 @@ def _particular(mistake: str, code: Code, failure: BadReply) -> str:
         if named == mistake == "scalar-only":
             return f"It works on one at a time, but not on an array of them. {advice}"
         return advice if named == mistake else ""
+    if mistake == "fixed-rank" and probe and probe.form and given is None:
+        return "The values are right, but a vector has one axis, and is neither a row nor a column."
     if probe and given is not None and not probe.fits(given) and not probe.form:
         if mistake == "scalar-only" and given.size == 1:
             return (

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Collection
+from itertools import islice
 
 from grader.checks.causes import HARD_CODED, NO_RETURN, Verdict
 from grader.course.exercises import FormulaExercise
@@ -11,6 +12,7 @@ from grader.text import listing, printable
 
 _IN_PLACE_METHODS = ("pop", "append", "extend", "insert", "remove", "reverse", "sort", "fill")
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
+_MOST_LOOPS = 10
 _COPIES = ("array", "copy", "astype", "list", "zeros", "ones", "empty", "full")
 
 
@@ -63,11 +65,11 @@ def largest_for_larger(code: Code) -> Verdict | None:
     return None
 
 
-def in_a_wrong_answer(code: Code, needed: Collection[str]) -> Verdict | None:
-    return _unused(code, needed) or _leaves_a_loop(code) or _tests_the_whole(code)
+def in_the_flow(code: Code) -> Verdict | None:
+    return _leaves_a_loop(code) or _overwrites(code) or _tests_the_whole(code)
 
 
-def _unused(code: Code, needed: Collection[str]) -> Verdict | None:
+def unused_argument(code: Code, needed: Collection[str]) -> Verdict | None:
     read = code.names(ast.Load) | {name_of(each.target) for each in code.own(ast.AugAssign)}
     pairs = list(zip(code.parameters, code.exercise.arguments, strict=False))
     unused = [printable(own, 40) for own, name in pairs if name in needed and own not in read]
@@ -95,12 +97,29 @@ def _leaves_a_loop(code: Code) -> Verdict | None:
     return None
 
 
+def _overwrites(code: Code) -> Verdict | None:
+    """A variable that a loop sets and never reads, and that is read after it."""
+    names = list(code.own(ast.Name))
+    for loop in () if any(code.own(ast.Break)) else islice(code.own(ast.For), _MOST_LOOPS):
+        reads = [n for n in names if isinstance(n.ctx, ast.Load) and n.lineno >= loop.lineno]
+        inside = {n.id for n in reads if n.lineno <= (loop.end_lineno or 0)}
+        targets = (getattr(s.targets[0], "id", "") for s in loop.body if isinstance(s, ast.Assign))
+        if lost := sorted({n.id for n in reads}.intersection(targets) - inside):
+            return "missing-term", (
+                f"Each pass of your loop overwrites {printable(lost[0], 40)}, so only the last"
+                " item counts. Combine each new value with the result so far."
+            )
+    return None
+
+
 def _tests_the_whole(code: Code) -> Verdict | None:
     exercise = code.exercise
     is_entrywise = isinstance(exercise, FormulaExercise) and exercise.formula.is_entrywise
     if not is_entrywise and not getattr(exercise, "per_example", ()):
         return None
-    tests = [each.test for kind in (ast.If, ast.IfExp) for each in code.own(kind)]  # type: ignore[attr-defined]
+    # An `if` that only checks or guards the input chooses no result.
+    choices = (each for each in code.own(ast.If) if isinstance(each.body[-1], ast.Return))
+    tests = [each.test for each in choices] + [each.test for each in code.own(ast.IfExp)]
     for call in (node for test in tests for node in ast.walk(test) if isinstance(node, ast.Call)):
         if (name := name_of(call.func)) in ("any", "all"):
             return "wrong-branch", (

@@ -44,14 +44,23 @@ def best_match(
         )
         if fitted:
             return fitted
-    if practice.is_guarded and _is_right_when_swapped(answer, probes[0]):
+    if practice.is_guarded and failure.probe and _is_right_when_swapped(answer, failure.probe):
         return (
             "swapped-arguments",
             f"You have {' and '.join(formula.input_names)} in each other's places.",
         )
+    if not group:
+        return None
     # A multiple of the right values would also match a multiple of the mutant that negates them.
     is_multiple = has_right_shapes and abs(np.corrcoef(given, expected)[0, 1]) > 1 - 1e-6
-    return _first_match(group, given, slack, scaled=True) if group and not is_multiple else None
+    if not is_multiple and (match := _first_match(group, given, slack, scaled=True)):
+        return match
+    # A second mistake may show only in batches, or with other parameters.
+    is_plain = group.columns < practice.batches["values"].low.size
+    plain = Mutants(group.verdicts, group.columns[is_plain], group.rows[:, is_plain])
+    if has_right_shapes and not np.allclose(given[plain.columns], expected[plain.columns], 0.01):
+        return _first_match(plain, given, slack, scaled=False)
+    return None
 
 
 def _is_right_when_swapped(answer: Answer, each: Probe) -> bool:
@@ -77,12 +86,14 @@ def _first_match(group: Mutants, given: Array, slack: float, scaled: bool) -> Ve
     rows, unsure, given = group.rows.astype(float), np.isnan(group.rows), given[group.columns]
     if scaled:
         products = np.where(unsure, 0, rows * given)
-        rows = rows * (products.sum(axis=1) / np.where(unsure, 0, rows**2).sum(axis=1))[:, None]
+        factors = products.sum(axis=1) / np.where(unsure, 0, rows**2).sum(axis=1)
+        rows = rows * factors[:, None]
     agrees = (np.abs(rows - given) <= slack * np.abs(rows) + slack / 100) | unsure
     # The more freedom a match has, the more of the values must bear it out.
     is_clear = agrees.all(axis=1) & ((~unsure).mean(axis=1) >= (0.9 if scaled else 0.5))
     if scaled:
-        is_clear &= [mistake not in _NOT_TO_SCALE for mistake, _ in group.verdicts]
+        may_scale = np.array([mistake not in _NOT_TO_SCALE for mistake, _ in group.verdicts])
+        is_clear &= (may_scale & (np.abs(factors) > 1e-4)) | (np.abs(factors + 1) < slack)
     if not is_clear.any() or (scaled and len(np.unique(given)) < 4):
         return None
     mistake, message = group.verdicts[is_clear.argmax()]

@@ -13,6 +13,7 @@ from grader.formulas.code_words import (
     UNLIKELY,
     Scope,
     Slip,
+    called,
     is_count,
     number,
     operation,
@@ -121,7 +122,7 @@ def _regrouped(left: ast.expr, sign: str, right: ast.expr) -> Iterator[Slip]:
     if parts := operation(right):
         codes.append(f"({a} {sign} {text(parts[0])}) {parts[1]} {text(parts[2])}")
     yield from (Slip("precedence", code, _BRACKETS, 1.5) for code in codes)
-    if isinstance(left, ast.Call) and (what := REDUCTIONS.get(ast.unparse(left.func)[3:])):
+    if isinstance(left, ast.Call) and left.args and (what := REDUCTIONS.get(called(left))):
         code = call_edits.changed(left, f"{text(left.args[0])} {sign} {b}")
         yield Slip(
             "precedence", code, f"doing inside {what}, for each entry, what belongs after it"
@@ -181,7 +182,7 @@ def _variable(node: ast.Name, scope: Scope) -> Iterator[Slip]:
     for step in "+-" if node.id in scope.whole_numbers else ():
         yield Slip("off-by-one", f"{node.id} {step} 1", f"being off by one in {what}")
     for other in (other for other in scope.variables if other != node.id):
-        if words := scope.words(ast.Name(other), ""):
+        if words := scope.words(ast.Name(other, ast.Load()), ""):
             yield Slip("wrong-variable", other, f"{words} in place of {what}", RARE)
         if scope.ranks.get(other) == 0 or scope.ranks.get(other) == scope.ranks.get(node.id) == 1:
             words = f"a factor {other} beside {what}, where it does not belong"

@@ -195,7 +195,7 @@ class _Plainer(ast.NodeTransformer):
         if isinstance(node.func, ast.Attribute) and called(node) in (*REDUCTIONS, "dot"):
             owner = node.func.value
             if ast.unparse(owner) not in ("np", "numpy", "math"):
-                function = ast.Attribute(ast.Name("np"), called(node))
+                function = ast.Attribute(ast.Name("np", ast.Load()), called(node), ast.Load())
                 return ast.Call(function, [owner, *node.args], node.keywords)
         return node
 
@@ -238,7 +238,7 @@ def _mutated(function: ast.FunctionDef, scope: Scope, highest_rank: int) -> Iter
         is_a_habit = len(places) > 1 and len({id(node) for _, node, _ in places}) == len(places)
         for chosen in [*([place] for place in places), *[places] * is_a_habit]:
             for put, _, slip in chosen:
-                put(ast.Name(f"({slip.code})"))
+                put(ast.Name(f"({slip.code})", ast.Load()))
             rank = slip.rank + (len(chosen) > 1) / 2
             yield slip._replace(code=ast.unparse(function), rank=rank)
             for put, node, _ in chosen:

@@ -141,6 +141,10 @@ def _functions(node: Expression) -> Iterator[Edit]:
     if node.func in _REDUCTIONS:
         return
     yield Edit("missing-term", inner, f"the {node.func.__name__.lower()} is left out.")
+    if isinstance(node, sympy.log) and inner.as_coeff_Add()[0] == 1:
+        yield Edit(
+            "missing-term", sympy.log(inner + 1), "1 is added twice. np.log1p adds it itself."
+        )
     constant = inner.as_independent(*inner.free_symbols, as_Add=False)[0]
     for factor in (2, sympy.Rational(1, 2), *([1 / abs(constant)] if constant else [])):
         yield Edit("constant-factor", node.func(factor * inner), "check the constants inside.")
@@ -165,6 +169,9 @@ def _reductions(node: Expression) -> Iterator[Edit]:
         (inner,) = node.args
         advice = "Your result is the sum over the examples. The loss is their mean."
         yield Edit("missing-mean", Sum(inner), advice)
+        if inner.has(Total):
+            advice = "You divide by the number of columns. The examples are the rows."
+            yield Edit("wrong-axis", Sum(inner) / k, advice)
         advice = "You divide by the number of examples twice. A mean already does it once."
         yield Edit("extra-mean", node / n, advice)
         advice = "You return a loss for each entry. Combine them into one number, their mean."
