@@ -1,6 +1,7 @@
 """`grade practice`."""
 
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -29,6 +30,10 @@ def practice(name: str | None, count: int | None) -> None:
 
     course = common.course()
     items = quiz.drawn(course, name, count or quiz.LENGTH)
+    sys.stdin.reconfigure(errors="replace")  # type: ignore[union-attr]
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401 - It makes the arrow keys work at a prompt.
     _say("Nothing here counts towards your mark. Enter shows the answer, and q stops.")
     verdicts: list[Verdict | None] = []
     try:
@@ -40,10 +45,8 @@ def practice(name: str | None, count: int | None) -> None:
     except (EOFError, KeyboardInterrupt):
         click.echo()
     right = [verdict.is_right for verdict in verdicts if verdict]
-    score = f"{sum(right)} right, of the {len(right)} that you answered. " if right else ""
-    again = f"grade practice {items[0].subject if name else ''}".strip()
-    click.echo()
-    _say(f"{score}For another draw: {again}")
+    score = f"{sum(right)} right, of the {len(right)} that you answered.\n" if right else ""
+    click.echo(f"\n{score}For another draw: grade practice {name or ''}".rstrip())
 
 
 def _answered(course: "Course", item: "Item") -> "Verdict | None":

@@ -138,7 +138,13 @@ def marked(course: Course, item: Item, typed: str) -> Verdict:
         failure = mismatch.failure
         if failure.mistake == "impossible" and isinstance(item.key, NumberKey):
             return Verdict(False, f"That is impossible: {item.key.bounds[2]}.")
-        return Verdict(False, failure.advice, is_near=failure.mistake == "rounded")
+        advice = failure.advice
+        if isinstance(item.key, Choices):
+            # What is true of the right choice as well is no reason.
+            for role, (right, *_) in zip(item.key.roles, item.key.fitting, strict=True):
+                if trait := course.vocabulary.terms[role][right].trait:
+                    advice = advice.replace(f" {trait}.", " does not fit this task.")
+        return Verdict(False, advice, is_near=failure.mistake == "rounded")
     return Verdict(True)
 
 
@@ -176,5 +182,8 @@ def _readings(typed: str, roles: int) -> Iterator[str | list[str]]:
     """As it is; and then, since the comma gets left out, cut in two at each space."""
     typed = re.sub(r"[\"'`]|^\((?=.*\)$)|(?<=[\"'])\)$", "", typed)
     yield typed
-    if roles == 2:
-        yield from ([typed[: at.start()], typed[at.end() :]] for at in re.finditer("[ ,]+", typed))
+    # With an "or" in it, a cut might hide one of the alternatives.
+    if roles == 2 and not re.search(r"\bor\b", typed, re.IGNORECASE):
+        yield from (
+            [typed[: at.start()], typed[at.end() :]] for at in re.finditer("[ ,+/]+", typed)
+        )
