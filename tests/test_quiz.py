@@ -14,6 +14,7 @@ from grader.cli import grade
 from grader.course import parse_course
 from grader.errors import KitError
 from grader.notebook.quiz import as_html, as_text
+from grader.probes.quiz import Choices
 from grader.study import quiz
 
 OWN = """
@@ -250,7 +251,7 @@ def test_the_notebooks_form_hides_each_verdict_behind_its_answer():
         assert row.text.strip() == each.text
         options = {o.findtext("summary"): o.findtext("div") for o in row.iter("details")}
         assert all(each.explanation in told for told in options.values())
-        if isinstance(each.key, quiz.Choices):
+        if isinstance(each.key, Choices):
             assert list(options.values()) == [each.solution]
             continue
         assert len(options) > 1

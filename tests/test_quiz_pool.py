@@ -10,12 +10,13 @@ import pytest
 from support import LECTURE, ROOT
 
 from grader.course.questions import ChoiceQuestion, StatementQuestion
+from grader.probes.quiz import Choices
 from grader.study import quiz
 
 ITEMS = quiz.items_of(LECTURE)
 NUMBERS = [item for item in ITEMS if item.is_number]
 STATEMENTS = [item for item in ITEMS if isinstance(item.key, bool)]
-DESIGNS = [item for item in ITEMS if isinstance(item.key, quiz.Choices)]
+DESIGNS = [item for item in ITEMS if isinstance(item.key, Choices)]
 BY_HAND = {
     "sigmoid": lambda z: 1 / (1 + math.exp(-z)),
     "binary_cross_entropy": lambda y, p: -math.log(p if y else 1 - p),

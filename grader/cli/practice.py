@@ -10,7 +10,8 @@ from grader.cli import common
 
 if TYPE_CHECKING:
     from grader.course import Course
-    from grader.study.quiz import Item, Verdict
+    from grader.probes.quiz import Item
+    from grader.study.quiz import Verdict
 
 _TO_STOP = ("q", "quit", "exit", "stop")
 _TO_PASS = ("", "?", "skip", "pass")

@@ -9,8 +9,8 @@ from grader.course.entry import REQUIRED, Entry
 from grader.course.exercise_entries import called_in
 from grader.course.questions import ChoiceQuestion, NumberQuestion, StatementQuestion
 from grader.course.tables import table
+from grader.probes.quiz import TABLE, Choices, Item, question_fields
 from grader.probes.tables import NumberKey
-from grader.study.quiz import TABLE, Choices, Item, question_fields
 from grader.text import printable, suggestion
 
 

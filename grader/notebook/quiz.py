@@ -7,27 +7,27 @@ import random
 from html import escape
 
 from grader.course import Course
+from grader.probes.quiz import Item, written
 from grader.probes.tables import NumberKey
 from grader.study import quiz
-from grader.study.quiz import Item
 
 _MOST_WRONG = 3
 # Colours are only borders, so that the text suits a light page and a dark one.
 _RIGHT, _WRONG, _PLAIN = "#2e9e4f", "#d6493b", "#888888"
-_OPENING = "Practice, which does not count towards your mark. Run the cell again for another draw."
 
 
 def show(course: Course, name: str | None) -> None:
     from IPython.display import display
 
     items = quiz.drawn(course, name)
+    print("Practice, which does not count towards your mark. Run the cell again for another draw.")
     display({"text/html": as_html(items), "text/plain": as_text(items)}, raw=True)
 
 
 def as_text(items: list[Item]) -> str:
     questions = [f"{n}. {item.text} ({item.wanted})" for n, item in enumerate(items, start=1)]
     answers = [f"{n}. {item.solution}" for n, item in enumerate(items, start=1)]
-    return "\n".join([_OPENING, "", *questions, "", "Answers", *answers])
+    return "\n".join([*questions, "", "Answers", *answers])
 
 
 def as_html(items: list[Item]) -> str:
@@ -37,7 +37,7 @@ def as_html(items: list[Item]) -> str:
     # The classes keep MathJax from reading the text between two dollar signs as a formula.
     return (
         '<div class="tex2jax_ignore mathjax_ignore" style="max-width:48em;line-height:1.5">'
-        f"<p>{_OPENING}</p><ol>{rows}</ol></div>"
+        f"<ol>{rows}</ol></div>"
     )
 
 
@@ -61,7 +61,7 @@ def _wrong_answers(item: Item) -> list[tuple[str, str]]:
         return [(str(not key).lower(), "")]
     if not isinstance(key, NumberKey):
         return []
-    named = {quiz.written(value, key): advice for value, _, advice in key.mistakes}
+    named = {written(value, key): advice for value, _, advice in key.mistakes}
     # Those that the function can give come first, since the others are seen through at a glance.
     low, high, _ = key.bounds
     shuffled = random.sample(list(named.items()), len(named))

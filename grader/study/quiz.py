@@ -6,66 +6,23 @@ import random
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grader.checks import judges, keyed
 from grader.checks.mismatch import Mismatch
 from grader.course import Course
-from grader.course.exercises import Section
-from grader.course.questions import Choice, ChoiceQuestion, Pair, StatementQuestion
+from grader.course.questions import Choice, ChoiceQuestion, StatementQuestion
 from grader.course.tables import table
 from grader.errors import KitError
+from grader.probes.quiz import TABLE, Choices, Item, question_fields
 from grader.probes.tables import NumberKey
 from grader.text import listing, printable
 
-TABLE = "practice"
 LENGTH = 5
 _LONGEST_ANSWER = 200
 _SHORT_MARKS = {"y": "yes", "n": "no", "1": "true", "0": "false"}
 # The comma in 1,500 may be of either kind.
 _DECIMAL_COMMA = re.compile(r"(?![-+−]?[1-9]\d{0,2},\d{3}$)[-+−]?\d*,\d+")
-
-
-class Choices(NamedTuple):
-    roles: tuple[str, ...]
-    fitting: tuple[tuple[str, ...], ...]
-    pairs: tuple[Pair, ...]
-
-
-class Item(NamedTuple):
-    # The exercise or section that it is practice for, and other exercises that have to be set.
-    subject: str
-    needs: tuple[str, ...]
-    text: str
-    key: NumberKey | bool | Choices
-    explanation: str
-
-    @property
-    def is_number(self) -> bool:
-        return isinstance(self.key, NumberKey)
-
-    @property
-    def wanted(self) -> str:
-        if isinstance(self.key, Choices):
-            return f"the {listing(self.key.roles)}"
-        return "a number" if self.is_number else "true or false"
-
-    @property
-    def answer(self) -> str:
-        if isinstance(self.key, Choices):
-            return listing(terms[0].replace("_", " ") for terms in self.key.fitting)
-        if isinstance(self.key, NumberKey):
-            return written(self.key.value, self.key)
-        return str(self.key).lower()
-
-    @property
-    def solution(self) -> str:
-        start = "It is" if isinstance(self.key, bool) else "The answer is"
-        if isinstance(self.key, Choices) and (
-            self.key.pairs or any(f[1:] for f in self.key.fitting)
-        ):
-            start = "One answer is"
-        return f"{start} {self.answer}. {self.explanation}".strip()
 
 
 class Verdict(NamedTuple):
@@ -77,11 +34,6 @@ class Verdict(NamedTuple):
 
 class NotUnderstood(Exception):
     """What was typed is no answer, right or wrong. The message says what to type."""
-
-
-def written(number: float, key: NumberKey) -> str:
-    """With one decimal more than the key asks for."""
-    return f"{number:.{1 - math.floor(math.log10(key.within))}f}"
 
 
 def items_of(course: Course) -> list[Item]:
@@ -114,13 +66,6 @@ def drawn(course: Course, name: str | None, count: int = LENGTH) -> list[Item]:
     random.shuffle(subjects)
     turns = itertools.zip_longest(*([i for i in items if i.subject == s] for s in subjects))
     return [item for turn in turns for item in turn if item][:count]
-
-
-def question_fields(text: str, origin: str = "") -> dict[str, Any]:
-    """Of a question that stands for an item before the graded questions' readers."""
-    section = Section("practice", "Practice", "practice")
-    names = {"id": section.id, "title": section.title, "origin": origin}
-    return names | {"section": section, "layer": 0, "text": text}
 
 
 def marked(course: Course, item: Item, typed: str) -> Verdict:
