@@ -27,6 +27,7 @@ from support import (
 )
 
 from grader.authoring.notebook import notebook_text
+from grader.authoring.stubs import write_stubs
 from grader.course import parse_course
 from grader.errors import Unreadable
 from grader.submissions import files
@@ -406,6 +407,21 @@ def test_a_notebook_of_another_variant_is_not_graded(tmp_path):
     path = save(tmp_path / NOTEBOOK, notebook())
     with pytest.raises(Unreadable, match="spring"):
         read(path, parse_course('variant = "spring"'))
+
+
+@pytest.mark.parametrize("variant", ["", "autumn"])
+def test_files_of_another_variant_are_not_graded(tmp_path, variant):
+    released = parse_course('variant = "l\'été"')
+    write_stubs(tmp_path, released)
+    assert not read(tmp_path, released).flags
+    with pytest.raises(Unreadable, match="questions of the variant 'l'été'"):
+        read(tmp_path, parse_course(f'variant = "{variant}"' if variant else ""))
+
+
+def test_a_blank_notebook_has_no_written_answer(tmp_path):
+    course = parse_course('written = ["q4", "q5", "q6", "q7"]')
+    data = json.loads(notebook_text(course, solved=False))
+    assert read(save(tmp_path / NOTEBOOK, data), course).written == {}
 
 
 @pytest.mark.parametrize("change", ["none", "metadata lost", "in a new cell", "cell deleted"])

@@ -11,7 +11,7 @@ from grader.course.lesson import lesson
 from grader.course.sources import function_source, shared_preamble
 from grader.course.tables import table
 from grader.reports.markdown import escaped
-from grader.submissions.notebook import grade_id
+from grader.submissions.notebook import CLOSING_HEADING, grade_id
 from grader.text import points
 
 Cell = dict[str, Any]
@@ -31,8 +31,8 @@ _JACOBIAN = (
     " input. The table of all those slopes is its *Jacobian*: row $i$, column $j$ holds the"
     " derivative of output $i$ with respect to entry $j$ of `{0}`."
 )
-_CLOSING = """
-## Your total, and handing in
+_CLOSING = f"""
+{CLOSING_HEADING}
 
 Save the notebook, and run the cell below. It shows your points and what is left to do, and you can
 run it at any time. The saved notebook is the one file to hand in.

@@ -6,12 +6,19 @@ from pathlib import Path
 from grader.course import Course
 from grader.course.sources import module_files
 from grader.storage import write_whole
+from grader.submissions.reader import VARIANT_LINE
+from grader.text import printable
 
 _HEADER = "# Yours to edit: `grade init` never replaces a file that you have changed. ({})\n"
 
 
 def stub_files(course: Course) -> dict[str, str]:
-    return {name: _header(body) + body for name, body in module_files(course, solved=False).items()}
+    bodies = module_files(course, solved=False)
+    for name in {
+        f"{e.section.module}.py" for e in course.exercises if e.is_keyed and course.variant
+    }:
+        bodies[name] = f"{VARIANT_LINE.format(printable(course.variant))}\n{bodies[name]}"
+    return {name: _header(body) + body for name, body in bodies.items()}
 
 
 def write_stubs(folder: Path, course: Course) -> dict[str, str]:

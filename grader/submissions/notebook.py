@@ -23,6 +23,7 @@ STUB_BODY = re.compile(
 )
 _DEFINITION = re.compile(r"\ndef (\w+)\(")
 _ASKS = re.compile(r"#.{1,200}\([\d.]+ points?\)")
+CLOSING_HEADING = "## Your total, and handing in"
 _UNWRITTEN = "YOUR ANSWER HERE"
 
 Cell = dict[str, Any]
@@ -117,7 +118,7 @@ def _text_of(cells: Iterable[Cell]) -> str:
 
 def _after_prompt(cells: list[Cell], prompt: str, course: Course) -> Iterator[Cell]:
     """The cells of text between a question and the next section or code."""
-    headings = tuple(f"## {section.title}" for section in course.sections)
+    headings = (CLOSING_HEADING, *(f"## {section.title}" for section in course.sections))
     rest = dropwhile(lambda cell: prompt not in cell["source"], cells)
     for cell in islice(rest, 1, None):
         if (

@@ -22,6 +22,9 @@ from grader.submissions.sources import SourceFile
 from grader.text import printable, suggestion
 
 _MOST_NOTES = 50
+# In a stub, as a notebook has its variant in its metadata.
+VARIANT_LINE = "# Keep this line: these are the questions of the variant '{}'"
+_VARIANT_LINE = re.compile(VARIANT_LINE.format("(.{1,400})").encode())
 
 
 class Submission(NamedTuple):
@@ -120,8 +123,12 @@ def source_files(gathered: Files, course: Course) -> list[SourceFile]:
 def _require_variant(files: Iterable[SourceFile], course: Course) -> None:
     for file in files:
         about = file.notebook["metadata"].get("activation_kit") if file.is_notebook else None
-        ours = course.variant
-        if isinstance(about, dict) and (theirs := str(about.get("variant", ours) or "")) != ours:
+        ours = theirs = printable(course.variant)
+        if isinstance(about, dict) and "variant" in about:
+            theirs = printable(str(about["variant"] or ""))
+        elif not file.is_notebook and (line := _VARIANT_LINE.search(file.content)):
+            theirs = line[1].decode(errors="replace")
+        if theirs != ours:
             raise Unreadable(
                 f"{file.label} has the questions of the variant '{printable(theirs)}', and this"
                 f" course those of '{ours}'. Grade it with the course that it was released with."
