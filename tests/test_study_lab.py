@@ -195,6 +195,11 @@ def test_names_as_people_type_them(typed, outputs, names):
     assert [formula.name for formula in designs.chosen(Says(*typed), ("q7",), outputs)] == names
 
 
+def test_a_name_that_is_not_known_is_quoted():
+    with pytest.raises(Halted, match="squishy"):
+        designs.chosen(Says("squishy", "MSE"), ("q7",), 1)
+
+
 @pytest.mark.parametrize("loss", ["MAE", "root mean squared error", "mean squared log error"])
 def test_another_loss_is_not_mistaken_for_a_known_one(loss):
     with pytest.raises(Halted, match="not among the functions"):

@@ -21,7 +21,7 @@ def chosen(
     try:
         choice = read_choice(student.course, question, args, reply)
     except Mismatch as mismatch:
-        raise Halted(f"{mismatch} {mismatch.advice}".strip()) from mismatch
+        raise Halted(f"{mismatch} {mismatch.failure.advice}".strip()) from mismatch
     formulas = dict(student.course.formulas)
     # Cross-entropy is one idea, whose formula depends on how many outputs there are.
     formulas["cross_entropy"] = formulas["nll"] = formulas[
