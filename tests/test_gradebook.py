@@ -60,10 +60,10 @@ def marked(template, first="", second=""):
 
 @pytest.fixture
 def book(tmp_path):
-    def open_text(text, column=None):
+    def open_text(text, column=None, filled=""):
         path = tmp_path / "gradebook.csv"
         path.write_bytes(text if isinstance(text, bytes) else marked(text).encode())
-        return open_gradebook(path, column, COURSE)
+        return open_gradebook(path, column, COURSE, filled)
 
     return open_text
 
@@ -246,3 +246,30 @@ def test_refusals_name_the_cause(book, text, column, message):
 def test_missing_file(tmp_path):
     with pytest.raises(KitError, match="Cannot read"):
         open_gradebook(tmp_path / "missing.csv", None, COURSE)
+
+
+ALONE = (
+    "Student,ID,Section,Quiz (7)\n,,,Manual Posting\nPoints Possible,,,10\nA,11,S,{}\nB,12,S,EX\n"
+)
+
+
+def test_an_only_assignment_of_another_title_is_filled_if_it_is_empty_or_ours(book):
+    assert book(ALONE.format("")).column == "Quiz (7)"
+    assert book(ALONE.format("0.00"), filled="Renamed since (7)").column == "Quiz (7)"
+    assert book(ALONE.format("9"), "quiz", filled="Other (8)").column == "Quiz (7)"
+    for mark, filled in (("0.00", ""), ("", "Other (8)")):
+        with pytest.raises(KitError, match=r"Give --column .* 'Quiz \(7\)'"):
+            book(ALONE.format(mark), filled=filled)
+
+
+@pytest.mark.parametrize(("id", "lms"), [("11", "moodle"), ("Student_OBrien", "")])
+def test_a_name_gets_its_apostrophe_back(book, id, lms):
+    opened = book(MOODLE.replace("Öne", "O'Brien"))
+    (known,), _ = opened.roll_call([student(id, lms, "Student OBrien")])
+    assert known.name == "Student O'Brien"
+    assert marks_by_id(opened.fill([Mark(known, 1)])) == {"11": "20.00"}
+
+
+def test_an_uploaded_mark_that_no_longer_holds_is_named(book):
+    (problem,) = book(marked(MOODLE, "7.00")).fill([Mark(student("11"), None)]).problems
+    assert "Student Öne (11) keeps 7.00" in problem

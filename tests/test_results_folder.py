@@ -150,3 +150,34 @@ def test_a_machine_that_fails_the_solutions_grades_nobody(graded):
     before = grades(graded)
     assert "tanh loses marks here" in grade_class(graded, "--jobs", "1", env=env, status=3).stderr
     assert grades(graded) == before
+
+
+def test_a_course_is_followed_when_it_moves_with_its_results(graded, tmp_path):
+    copied = shutil.copytree(graded, tmp_path / "copied")
+    edit(copied / "course.toml", "13", "23")
+    assert "Say which with --course" in grade_class(copied, status=2).stderr
+    shutil.rmtree(graded)
+    assert f"Course: {copied / 'course.toml'}\n" in grade_class(copied).stdout
+    assert scores(copied) == {"a": 120, "b": 118}
+
+
+def test_a_forgotten_gradebook_or_column_loses_nothing(graded):
+    export = "Student,ID,SIS Login ID,Quiz (7),Essay (8)\nPoints Possible,,,10,10\n"
+    (graded / "export.csv").write_text(export + "Ann,1,a,3,\nBob,2,b,,\nCarol,3,c,,\n")
+    grade_class(graded, "--gradebook", "export.csv", "--column", "quiz")
+    assert "2 marks under 'Quiz (7)'" in grade_class(graded, "--gradebook", "export.csv").stdout
+    (graded / "export.csv").unlink()
+    grade_class(graded)
+    assert grades(graded)["a"]["name"] == "Ann"
+    assert "Carol (3)" in (graded / "out/index.html").read_text("utf-8")
+
+
+def test_a_penalty_that_cannot_be_worked_out_is_not_dropped_in_silence(graded):
+    assert "not known whether anyone handed in late" in grade_class(graded).stdout
+    decide(graded, "a,late,0")
+    assert "not known whether b handed in late" in grade_class(graded).stdout
+
+
+def test_a_missing_library_is_named_as_the_cause(graded):
+    solved(graded / "in/c", relu="def relu(z):\n    import torch\n    return torch.relu(z)")
+    assert "Not graded: c: The answer to relu uses torch" in grade_class(graded, status=1).stdout

@@ -168,7 +168,10 @@ def test_moodle_takes_marks_comments_and_feedback(fetch, feedback):
     assert moodle.grades == {7: 10, 8: 20, 9: 4}
     assert moodle.comments == kept | {7: "<p>=1 &lt; 2 &amp; &lt;b&gt;&#233;<br>Next</p>"}
     assert moodle.files == {id: {"report.html": b"<p>For %d</p>" % id} for id in PARTICIPANTS}
-    assert filled.problems == ["The comment already in Moodle stays for Student O'Twö (8)."]
+    assert filled.problems == [
+        "With no final mark here, the LMS's stays: Student_Three (9) keeps 4.00.",
+        "The comment already in Moodle stays for Student O'Twö (8).",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -10,16 +10,15 @@ from grader.classroom import adjustments, alike, attention, overview, pool, summ
 from grader.classroom.lms import LAYOUTS
 from grader.classroom.lms.feedback import UPLOAD_STEPS, Page, write_feedback_zip
 from grader.classroom.lms.gradebook import Gradebook, Mark, open_gradebook
-from grader.classroom.lms.intake import Student, find_students
+from grader.classroom.lms.intake import find_students
 from grader.classroom.marking import WorkerGrader
 from grader.classroom.overview import Findings
 from grader.classroom.store import LastRun, Store
 from grader.classroom.student_task import StudentResult, StudentTask, rules_digest
 from grader.course import Course
 from grader.errors import KitError
-from grader.storage import write_whole
-
-_FROM_GRADEBOOK = ("name", "late", "days_late", "draft")
+from grader.storage import OWNER_ONLY, write_whole
+from grader.text import listing
 
 
 class Request(NamedTuple):
@@ -45,24 +44,33 @@ def grade_class(
         raise KitError(f"{gradebook} is where the filled copy goes. Move your own elsewhere.")
     notes: list[str] = []
     course, home = store.course(request.course, notes)
-    book = open_gradebook(gradebook, request.column, course) if gradebook else None
     settings = store.settings()
+    filled = settings.get("column", "")
+    book = known = open_gradebook(gradebook, request.column, course, filled) if gradebook else None
+    if book:
+        filled = book.column if book.lms == "canvas" else filled
+    elif store.gradebook_copy.exists():
+        # A run without the gradebook must not forget who was late, and so drop the penalty.
+        known = open_gradebook(store.gradebook_copy, None, course, filled)
+        notes.append("Names, lateness and drafts are those of the gradebook last given.")
     layout = request.layout or settings.get("layout")
     if layout and layout not in LAYOUTS:
         raise KitError(f"--layout must be one of {', '.join(LAYOUTS)}.")
-    names = book.canvas_names if book else settings.get("canvas_names", {})
+    names = known.canvas_names if known else {}
     roster = find_students(request.submissions, course, output, layout, canvas_names=names)
     notes += roster.notes
     with store.held():
         last = store.last_run()
-        students, absent, roll = _roll_call(roster.students, book, last, notes)
+        students, absent = known.roll_call(roster.students) if known else (roster.students, [])
         expected = (id for label in absent for id in re.findall(r"\(([^()]+)\)$", label))
         enrolled = sorted({*last.enrolled, *last.marks, *expected, *(s.id for s in students)})
         decided = adjustments.read_adjustments(
             output / adjustments.FILE, students, course, enrolled
         )
-        notes += decided.notes + _unused_lateness(decided, course)
-        seed = store.remember(request.seed, course, home, layout=layout, canvas_names=names)
+        notes += decided.notes
+        seed = store.remember(request.seed, course, home, layout=layout, column=filled)
+        if book:
+            write_whole(store.gradebook_copy, book.content, store.staging, OWNER_ONLY)
         if not (output / adjustments.FILE).exists():
             write_whole(output / adjustments.FILE, ",".join(adjustments.COLUMNS) + "\n")
 
@@ -72,6 +80,7 @@ def grade_class(
         with pool.workers(jobs, request.unconfined, warm=False) as workers:
             done = {r.student.id: r for r in progress(workers.each(task, students), len(students))}
         results = [done[student.id] for student in students]
+        notes += _notes_on_lateness(results, decided, course)
 
         prints = {r.student.id: r.fingerprints for r in results if r.fingerprints is not None}
         findings = Findings(
@@ -83,35 +92,23 @@ def grade_class(
             notes + [note for each in results for note in each.file_notes],
         )
         marks = {r.student.id: (str(r.mark.status), r.mark.so_far) for r in results}
-        run = LastRun(last.checksums, marks, roll, last.filled, enrolled)
+        run = LastRun(last.checksums, marks, last.filled, enrolled)
         return findings, _publish(findings, course, store, book, run)
 
 
-def _roll_call(
-    students: list[Student], book: Gradebook | None, last: LastRun, notes: list[str]
-) -> tuple[list[Student], list[str], dict[str, dict[str, object]]]:
-    """A run without the gradebook must not forget who was late, and so drop the penalty."""
-    if book is None:
-        if last.roll:
-            notes.append("Names, lateness and drafts are those of the gradebook last given.")
-        return [s._replace(**last.roll.get(s.id, {})) for s in students], [], last.roll
-    called, absent = book.roll_call(students)
-    roll = {
-        new.id: {
-            key: getattr(new, key)
-            for key in _FROM_GRADEBOOK
-            if getattr(new, key) != getattr(old, key)
-        }
-        for old, new in zip(students, called, strict=True)
-        if new != old
-    }
-    return called, absent, roll
-
-
-def _unused_lateness(decided: adjustments.Adjustments, course: Course) -> list[str]:
+def _notes_on_lateness(
+    results: list[StudentResult], decided: adjustments.Adjustments, course: Course
+) -> list[str]:
+    """Where a penalty may be expected, and none is taken."""
     made = (decision for each in decided.by_student.values() for decision in each)
     if not course.late and any(d.item == adjustments.LATE and d.value for d in made):
         return ["The course has no [late] table, so lateness costs nothing."]
+    if course.late and (unknown := [r.student.label for r in results if r.mark.late is None]):
+        who = "anyone" if len(unknown) == len(results) else listing(unknown)
+        return [
+            f"It is not known whether {who} handed in late, so nothing is deducted. The days come"
+            f" from a fresh Moodle worksheet, or from rows of the item late in {adjustments.FILE}."
+        ]
     return []
 
 

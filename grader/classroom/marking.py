@@ -41,7 +41,7 @@ class WorkerGrader:
                 gc.freeze()  # Most of what there is by now lasts as long as the worker.
         try:
             return grader.grade(submission)
-        except (OSError, Unconfined):
+        except (OSError, Unconfined, Unreadable):
             raise
         except Exception as error:
             launcher.close()

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 import time
 from collections.abc import Collection, Iterator
@@ -30,8 +31,6 @@ class LastRun:
     checksums: dict[str, str] = field(default_factory=dict)
     # Each student's status and points.
     marks: dict[str, tuple[str, float | None]] = field(default_factory=dict)
-    # For each student, the fields of `Student` that came from a gradebook.
-    roll: dict[str, dict[str, Any]] = field(default_factory=dict)
     # The digests of the gradebooks that have been filled.
     filled: list[str] = field(default_factory=list)
     # Every id that a download or a gradebook has had.
@@ -59,8 +58,12 @@ class Store(NamedTuple):
     def staging(self) -> Path:
         return self.folder / ".partial"
 
+    @property
+    def gradebook_copy(self) -> Path:
+        return self.folder / ".gradebook"
+
     def settings(self) -> dict[str, Any]:
-        """The seed, course and layout. Empty for a new folder."""
+        """The seed, course, layout and Canvas column. Empty for a new folder."""
         path = self.folder / SETTINGS
         if not path.exists():
             for taken in self._summaries().values():
@@ -85,8 +88,16 @@ class Store(NamedTuple):
                 self._require_same_points(course)
             return course, None
         home = Path(settings["course"])
-        if home.exists():
-            return load_course(home), home
+        # The results may have been moved or copied alone, or together with their course.
+        beside = (self.folder / settings.get("course_from_here", home)).resolve()
+        found = {path: load_course(path) for path in {beside, home} if path.exists()}
+        if len(found) > 1 and found[beside].own_files != found[home].own_files:
+            raise KitError(
+                f"{self.folder} has been moved or copied, and its course may be {beside} or {home}."
+                " Say which with --course."
+            )
+        for path in filter(found.__contains__, (beside, home)):
+            return found[path], path
         notes.append(f"The course {home} is gone, so its copy from the last run was used.")
         return load_course(self.folder / _COURSE_COPY), home
 
@@ -131,6 +142,7 @@ class Store(NamedTuple):
                 write_whole(copy / name, content)
             shutil.rmtree(self.folder / _COURSE_COPY, ignore_errors=True)
             copy.replace(self.folder / _COURSE_COPY)
+            settings["course_from_here"] = os.path.relpath(home, self.folder.resolve())
         settings |= {"format": FORMAT, "seed": seed, "course": home and str(home)} | choices
         self._write_json(SETTINGS, settings)
         return seed

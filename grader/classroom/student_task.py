@@ -200,8 +200,9 @@ def _page(
 
 def _comment(results: list[ExerciseResult], mark: FinalMark) -> str:
     """It has to stay true, since a comment that is in Moodle is not replaced after a regrade."""
-    lost = [e.id for e in results if e.status not in ("passed", "pending")]
-    found = f"these needed work: {listing(lost)}" if lost else "every automatic check passed"
+    faulty = (e for e in results if e.status not in ("passed", "pending"))
+    lost = [e.id for e in faulty if (mark.exercises[e.id] or 0) < e.max_score]
+    found = f"these needed work: {listing(lost)}" if lost else "nothing needed more work"
     lines = [f"At the time of this comment, {found}. The feedback file has the details."]
     said = (": ".join(filter(None, (s.about, s.comment))) for s in mark.steps if s.comment)
     return "\n".join([*(lines if results else []), *said])

@@ -58,6 +58,8 @@ def autograde(
         with open_assignment(root, name) as assignment:
             students, before = assignment.students(chosen), assignment.gradebook.totals()
             terms = settle(assignment, given, seed)
+            if not (given or any(terms.course.own_files.values())):
+                common.note_unused_course()
             for note in terms.notes:
                 click.echo(f"Note: {note}")
             run = Run(assignment, terms, before)

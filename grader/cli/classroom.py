@@ -10,7 +10,7 @@ import click
 from grader.cli import common
 from grader.course.paths import IS_WHOLE_KIT
 from grader.errors import KitError, Unconfined
-from grader.text import points
+from grader.text import points, printable
 
 T = TypeVar("T")
 
@@ -24,7 +24,9 @@ T = TypeVar("T")
     metavar="FILE",
     help="A Canvas export or Moodle worksheet. A filled copy is written to DIR/gradebook.csv.",
 )
-@click.option("--column", metavar="NAME", help="The assignment's title or id in a Canvas export.")
+@click.option(
+    "--column", metavar="NAME", help="The assignment's title or id in a Canvas export. Kept in DIR."
+)
 @click.option(
     "--layout",
     metavar="KIND",
@@ -50,7 +52,9 @@ def grade_class(ctx: click.Context, /, **options: Any) -> None:
     with offering_unconfined():
         findings, uploads = class_run.grade_class(request, progress)
     results, output = findings.results, request.output
-    if not Store.at(output).settings().get("course"):
+    home = Store.at(output).settings()["course"]
+    click.echo(f"Course: {printable(home) if home else 'the built-in one'}")
+    if not home:
         common.note_unused_course()
     _list("Marks that changed since the last run", findings.changes)
     for note in findings.notes:

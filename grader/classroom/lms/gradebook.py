@@ -60,6 +60,7 @@ class Gradebook:
             raise KitError("it has no student rows.")
         self._sheet, self._table, self._match = sheet, table, Matcher(table).match
         self.column = printable(table.header.cell(table.column))
+        self.lms, self.content = table.lms, sheet.text.encode(errors="surrogateescape")
         self.digest = hashlib.sha256(ascii([row.cells for row in sheet.rows]).encode()).hexdigest()
         self.canvas_names = {p.id: p.name for p in table.people if table.lms == "canvas"}
         self._maxima = {p.maximum: _maximum(p.maximum, self.column) for p in table.people}
@@ -84,7 +85,7 @@ class Gradebook:
         matches = [self._match(mark.student) for mark in marks]
         claims = Counter(p.row.line for match in matches if not match.doubt for p in match.people)
         rows: dict[int, list[str]] = {}
-        problems, replaced, groups, commented = [], [], [], []
+        problems, replaced, left, groups, commented = [], [], [], [], []
         for (student, share, comment), match in zip(marks, matches, strict=True):
             faults = [match.doubt] if match.doubt else []
             for person in [] if match.doubt else match.people:
@@ -105,10 +106,14 @@ class Gradebook:
                             commented.append(person.label)
                     if match.is_group and table.lms == "canvas":
                         groups.append(f"{student.name} to {person.label}")
+                elif old not in ("", "-"):
+                    left.append(f"{person.label} keeps {printable(old)}")
             if faults:
                 problems.append(f"{student.label} {listing(faults)}; no mark was filled in there.")
         if replaced:
             problems.append(f"The upload changes marks under '{self.column}': {listing(replaced)}.")
+        if left:
+            problems.append(f"With no final mark here, the LMS's stays: {listing(left)}.")
         if commented:
             problems.append(f"The comment already in Moodle stays for {listing(commented)}.")
         if groups:
@@ -151,15 +156,18 @@ class Gradebook:
         return f"{share * float(maximum):.{places}f}".replace(".", self._decimal_mark)
 
 
-def open_gradebook(path: Path, column: str | None, course: Course) -> Gradebook:
-    """`column` is a Canvas assignment's title or id. Without it, the course's is looked for."""
+def open_gradebook(path: Path, column: str | None, course: Course, filled: str = "") -> Gradebook:
+    """`column` is a Canvas assignment's title or id.
+
+    Without it, the one that was `filled` before is looked for, or else the course's.
+    """
     try:
         text = path.read_bytes().decode(errors="surrogateescape")
         if "\0" in text:
             raise KitError("it is a workbook or UTF-16 text. Save it as CSV UTF-8.")
         for delimiter in ",;\t|":
             sheet = Sheet(text, delimiter)
-            if table := read_table(sheet, column, course):
+            if table := read_table(sheet, column, course, filled):
                 return Gradebook(sheet, table)
         raise KitError(
             "it is neither a Canvas export (columns Student and ID) nor a Moodle grading "
@@ -175,7 +183,7 @@ def _informed(student: Student, match: Match) -> Student:
     if match.doubt:
         return student
     name = match.people[0].name
-    if student.lms != "moodle" and not match.is_group and name and name.isprintable():
+    if not match.is_group and name and name.isprintable():
         student = student._replace(name=printable(name))
     # A group has one mark, so an extension for any of its members counts for all.
     known = [person.hand_in for person in match.people if person.hand_in != HandIn()]

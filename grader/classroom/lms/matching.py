@@ -97,8 +97,12 @@ def _is_named(person: Person, folder: str) -> bool:
 
 
 def _key(label: str) -> str:
-    """Letter case does not count, and a file name may have "_" for a space or a comma."""
-    return re.sub(r"[\s_,]+", " ", unicodedata.normalize("NFC", label).casefold()).strip()
+    """Letter case does not count, and a file name may have "_" for a space or a comma.
+
+    It may also have lost an apostrophe, as Moodle's do.
+    """
+    plain = re.sub("['\u2019]", "", unicodedata.normalize("NFC", label).casefold())
+    return re.sub(r"[\s_,]+", " ", plain).strip()
 
 
 def _as_folder(name: str) -> str:

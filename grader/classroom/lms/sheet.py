@@ -19,7 +19,7 @@ class Row(NamedTuple):
 
 class Sheet:
     def __init__(self, text: str, delimiter: str) -> None:
-        self.delimiter = delimiter
+        self.text, self.delimiter = text, delimiter
         self._start = _BOM * text.startswith(_BOM)
         self._newline = "\r\n" if "\r\n" in text else "\n"
         # Only those that hold something.

@@ -56,13 +56,13 @@ class Table(NamedTuple):
     is_translated: bool = False
 
 
-def read_table(sheet: Sheet, column: str | None, course: Course) -> Table | None:
+def read_table(sheet: Sheet, column: str | None, course: Course, filled: str) -> Table | None:
     """None if these are neither system's rows. A title may stand above the header."""
     for position, header in enumerate(sheet.rows[:20]):
         at = {squashed(cell): index for index, cell in reversed(list(enumerate(header.cells)))}
         body = sheet.rows[position + 1 :]
         if "id" in at and ("student" in at or at.keys() >= {"lastname", "firstname"}):
-            return _canvas(header, at, _aligned(sheet, header, body), column, course)
+            return _canvas(header, at, _aligned(sheet, header, body), column, course, filled)
         if at.keys() >= {"identifier", "grade"}:
             return _moodle(header, at, _aligned(sheet, header, body))
         if table := _translated_moodle(header, body):
@@ -83,12 +83,18 @@ def _aligned(sheet: Sheet, header: Row, body: list[Row]) -> list[Row]:
 
 
 def _canvas(
-    header: Row, at: dict[str, int], body: list[Row], wanted: str | None, course: Course
+    header: Row,
+    at: dict[str, int],
+    body: list[Row],
+    wanted: str | None,
+    course: Course,
+    filled: str,
 ) -> Table:
     points = next((row for row in body if "pointspossible" in map(squashed, row.cells)), None)
     if points is None:
         raise KitError("it has no 'Points Possible' row to scale the marks to. Export it again.")
-    column = _canvas_column(header, points, wanted, course)
+    students = [row for row in body if row.line > points.line or row.cell(at["id"])]
+    column = _canvas_column(header, points, students, wanted, course, filled)
     name_columns = [at["student"]] if "student" in at else [at["lastname"], at["firstname"]]
     people = []
     for row in body:
@@ -107,7 +113,9 @@ def _canvas(
     return Table("canvas", header, column, people)
 
 
-def _canvas_column(header: Row, points: Row, wanted: str | None, course: Course) -> int:
+def _canvas_column(
+    header: Row, points: Row, students: list[Row], wanted: str | None, course: Course, filled: str
+) -> int:
     assignments = {}
     for index, cell in enumerate(map(str.strip, header.cells)):
         match, possible = _ASSIGNMENT.fullmatch(cell), points.cell(index)
@@ -118,20 +126,29 @@ def _canvas_column(header: Row, points: Row, wanted: str | None, course: Course)
         raise KitError("it has no assignment column. Create the assignment, and export it again.")
     if wanted is not None:
         chosen = [i for i, names in assignments.items() if words(wanted) in map(words, names)]
-    elif len(assignments) == 1:
-        chosen = list(assignments)
+    elif filled:
+        # Its title may have been changed since, but not its id.
+        id = re.sub(r"(?s).*\((\d+)\)$", r"\1", filled)
+        chosen = [i for i, (_, _, own) in assignments.items() if printable(own) == id]
     else:
         ours = {_topic(course.title), _topic(course.name)} - {""}
         chosen = [
             i for i, (_, name, _) in assignments.items() if words(name) == words(course.title)
         ]
         chosen = chosen or [i for i, (_, name, _) in assignments.items() if _topic(name) in ours]
+        # An export that was filtered may hold another assignment alone, whose marks must stay.
+        if not chosen and len(assignments) == 1:
+            chosen = [
+                i
+                for i in assignments
+                if all(row.cell(i).lower() in ("", "-", *_CANVAS_CLOSED) for row in students)
+            ]
     if len(chosen) != 1:
         choices = listing(f"'{printable(header.cells[i])}'" for i in chosen or assignments)
         count = "more than one" if chosen else "no"
         raise KitError(
-            f"{count} column matches '{printable(wanted or course.title)}'. "
-            f"Give --column the title or id of one of {choices}."
+            f"{count} column matches '{printable(wanted or filled or course.title)}'. "
+            f"Give --column the title or id of the one to fill: {choices}."
         )
     return chosen[0]
 
