@@ -1,5 +1,7 @@
+import compileall
+
 import pytest
-from support import Kit
+from support import ROOT, Kit
 
 from grader.course import parse_course
 from grader.grading.engine import Grader
@@ -15,6 +17,12 @@ def grader():
 @pytest.fixture
 def kit(grader, tmp_path):
     return Kit(grader, tmp_path)
+
+
+def pytest_configure(config):
+    # Where bytecode is not written, each of the many commands would compile the kit again.
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(ROOT / "grader", quiet=1)
 
 
 def pytest_addoption(parser):

@@ -5,7 +5,6 @@ import tomllib
 import pytest
 from support import LECTURE, ROOT, by_id, returning
 
-from grader.checks.suite import suite_of
 from grader.reports import render
 from grader.sandbox.session import Session
 
@@ -24,14 +23,15 @@ def exchanges(monkeypatch):
 
 
 @pytest.mark.parametrize("start", range(4))
-def test_the_report_is_the_same(kit, start):
+def test_the_report_is_the_same(kit, monkeypatch, start):
     folder = kit.solved()
     for answer in ANSWERS[start::9]:
         module = folder / f"{LECTURE.catalogue[answer['function']].section.module}.py"
         text = module.read_text("utf-8").replace(f"def {answer['function']}(", "def unused(")
         module.write_text(f"{text}\n\n{answer['code']}", "utf-8")
-    suite_of(LECTURE).scripts.clear()
-    one_by_one = render(kit.grade(folder), "json")
+    with monkeypatch.context() as patch:
+        patch.setattr(Session, "call_ahead", lambda *_: None)
+        one_by_one = render(kit.grade(folder), "json")
     kit.with_answers()
     assert render(kit.grade(folder), "json") == one_by_one
 

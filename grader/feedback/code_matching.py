@@ -12,7 +12,7 @@ from grader.checks.mismatch import BadReply, show
 from grader.course.exercises import CodeExercise
 from grader.course.tables import table
 from grader.feedback import fitting
-from grader.probes import Array, Probe
+from grader.probes import Array, Probe, distinct
 from grader.probes.tables import Mutants, fingerprint, parts_of
 from grader.sandbox.calls import Reply
 from grader.text import listing
@@ -168,7 +168,7 @@ def _by_a_rule(
         return None
     given = np.concatenate([np.ravel(given) for given, _ in results if given is not None])
     expected = np.concatenate([each.expected for _, each in results], axis=None)
-    if exercise.arguments and len(np.unique(given)) == 1 < len(np.unique(expected)):
+    if exercise.arguments and distinct(given) == 1 < distinct(expected):
         return HARD_CODED[0], f"Every input gets the same result, {show(given[0])}."
     if _is_yes_or_no(results):
         return _of_verdicts(exercise, given, expected)
@@ -202,7 +202,7 @@ def _of_verdicts(exercise: CodeExercise, given: Array, expected: Array) -> Verdi
     is_wrong = given != expected
     if is_wrong.all():
         return "sign", f"Every result is the opposite of the right one. {exercise.advice}".strip()
-    if len(missed := np.unique(expected[is_wrong])) == 1:
+    if len(missed := list(set(expected[is_wrong].tolist()))) == 1:
         advice = f"Wherever it is wrong, it gives {1 - missed[0]:g} where {missed[0]:g} is due."
         return "wrong-threshold", f"{advice} {exercise.advice}".strip()
     if not exercise.arguments:

@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.checks.causes import HARD_CODED, Verdict
 from grader.course.exercises import Formula
-from grader.probes import Array, Probe
+from grader.probes import Array, Probe, distinct
 
 _APPROXIMATE = (
     "rounded",
@@ -53,7 +53,7 @@ def rounded(given: Array, expected: Array) -> Verdict | None:
         is_round = np.abs(given - given.round(decimals)).max() < 1e-12
         # The margin lets a guard and a rounding tie through together.
         is_near = np.abs(given - expected) <= 0.51 * 10.0**-decimals + 2e-6 * np.abs(expected)
-        if is_round and is_near.all() and (decimals or len(np.unique(given)) > 2):
+        if is_round and is_near.all() and (decimals or distinct(given) > 2):
             return (
                 "rounded",
                 f"Your values are rounded to {decimals} decimals. Return them in full.",
@@ -80,7 +80,7 @@ def _ignored_parameter(formula: Formula, probes: Sequence[Probe], given: Array) 
 def _hard_coded(given: Array, expected: Array, is_right: Any) -> Verdict | None:
     """One value nearly everywhere, where the right ones vary."""
     _, counts = np.unique(given, return_counts=True)
-    varies = len(np.unique(expected.round(6))) > len(expected) / 5
+    varies = distinct(expected.round(6)) > len(expected) / 5
     is_sparse = counts.max() > 0.8 * len(given) and is_right.mean() < 0.6
     return HARD_CODED if varies and is_sparse else None
 
@@ -98,7 +98,7 @@ def _one_region(
     wrong_z = z[~is_right]
     plain = np.arange(len(z)) < sum(p.expected.size for p in probes if len(p.call.args) == 1)
     tails = [given[~is_right & plain & side] for side in (z < 0, z > 0)]
-    is_flat = max(map(len, tails)) > 1 and all(len(np.unique(tail)) <= 1 for tail in tails)
+    is_flat = max(map(len, tails)) > 1 and all(distinct(tail) <= 1 for tail in tails)
     if is_flat and np.abs(wrong_z).min() > 1:
         first = wrong_z[np.abs(wrong_z).argmin()]
         is_a_third_case = has_kinks and abs(first) <= 3
@@ -136,11 +136,11 @@ def _one_region(
 
 def offset(given: Array, expected: Array) -> Verdict | None:
     shift = given - expected
-    if _close(shift, shift[0]) and abs(shift[0]) > 1e-3 and len(np.unique(expected)) > 2:
+    if _close(shift, shift[0]) and abs(shift[0]) > 1e-3 and distinct(expected) > 2:
         return "missing-term", (
             f"Every value is off by {shift[0]:.4g}. A constant term is missing, or one too many."
         )
-    if len(np.unique(expected.round(6))) > 4:
+    if distinct(expected.round(6)) > 4:
         factor, constant = np.linalg.lstsq(np.c_[expected, np.ones(len(given))], given, None)[0]
         is_both = min(abs(factor), abs(factor - 1), abs(constant)) > 0.01
         if is_both and _close(given, factor * expected + constant):

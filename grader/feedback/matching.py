@@ -10,7 +10,7 @@ from grader.checks.mismatch import BadReply
 from grader.course.exercises import Formula
 from grader.course.tables import table
 from grader.feedback import fitting
-from grader.probes import Array, Probe
+from grader.probes import Array, Probe, distinct
 from grader.probes.tables import Mutants, shapes_of
 
 # Scaled, these would match anything that is nearly right, or that has just a few values.
@@ -94,7 +94,7 @@ def _first_match(group: Mutants, given: Array, slack: float, scaled: bool) -> Ve
     if scaled:
         may_scale = np.array([mistake not in _NOT_TO_SCALE for mistake, _ in group.verdicts])
         is_clear &= (may_scale & (np.abs(factors) > 1e-4)) | (np.abs(factors + 1) < slack)
-    if not is_clear.any() or (scaled and len(np.unique(given)) < 4):
+    if not is_clear.any() or (scaled and distinct(given) < 4):
         return None
     mistake, message = group.verdicts[is_clear.argmax()]
     return mistake, message + (" A constant factor or a sign is off as well." if scaled else "")

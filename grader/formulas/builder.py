@@ -1,6 +1,7 @@
 """What all layouts of a formula's probes share: the accepted band, parameters and kinks."""
 
 from collections.abc import Iterable, Iterator
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -61,11 +62,10 @@ class Builder:
             picked = (a.ravel()[picks].reshape(a.shape) if np.ndim(a) else a for a in args)
             return self.probe(*picked, feature=feature, guard=guard)
         found = probe(args, right, feature, self.guard_allowance(args, right, guard))
-        if not self.right.conditions:
+        if not (at_kink := self.right.breaks(*args)).any():
             return found
         # At a kink, either side's value is right, and anything between.
         sides = [probe(args, side) for side in self.right.beside(*args)]
-        at_kink = self.right.breaks(*args)
         low = np.where(at_kink, np.fmin.reduce([p.low for p in (found, *sides)]), found.low)
         high = np.where(at_kink, np.fmax.reduce([p.high for p in (found, *sides)]), found.high)
         return found._replace(low=low, high=high)
@@ -96,7 +96,7 @@ class Builder:
         found = [getattr(each, field) for each in self.pools]
         size = max((len(each) for each in found if each is not None), default=0)
         return [
-            np.roll(np.resize(each.few, size) if own is None else own, shift * number)
+            _rolled(np.resize(each.few, size) if own is None else own, shift * number)
             for number, (each, own) in enumerate(zip(self.pools, found, strict=True))
         ]
 
@@ -105,7 +105,7 @@ class Builder:
         fractions, found = self.numbers.fractions, []
         for start in range(len(fractions)) if self.formula.parameters else ():
             chosen = zip(
-                self.formula.parameters, np.roll(fractions * 99, -start).tolist(), strict=False
+                self.formula.parameters, cycle(fractions[start:] + fractions[:start]), strict=False
             )
             found.append(tuple(_setting(each, part) for each, part in chosen))
         return found
@@ -133,6 +133,10 @@ class Builder:
                 yield self.probe(*inputs, *setting)
             if len(example) == 1:
                 return
+
+
+def _rolled(numbers: Array, shift: int) -> Array:
+    return np.roll(numbers, shift) if shift else numbers
 
 
 def _setting(parameter: Parameter, fraction: float) -> float:

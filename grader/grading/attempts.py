@@ -7,6 +7,7 @@ import numpy as np
 
 from grader.checks.answer import Answer
 from grader.checks.trial import Trial
+from grader.probes import distinct
 from grader.sandbox.session import Stopped
 
 _NOT_CODE = re.compile(r'''(?s)""".*?"""|\'\'\'.*?\'\'\'|#[^\n]*''')
@@ -40,5 +41,5 @@ def _is_constant(answer: Answer) -> bool:
         replies = answer.replies([each.call for each in batch.probes], batch.calls)
         given = [p.numbers(reply.value) for p, reply in zip(batch.probes, replies, strict=True)]
         numbers = np.concatenate([[], *(each for each in given if each is not None)], axis=None)
-        return len(np.unique(numbers)) == 1 and batch.low.max() > batch.high.min()
+        return distinct(numbers) == 1 and batch.low.max() > batch.high.min()
     return False

@@ -13,13 +13,16 @@ from typing import Any
 
 from grader.checks.answer import Answer
 from grader.checks.mismatch import Mismatch
+from grader.checks.plugin import CODE_CATEGORIES
 from grader.checks.suite import suite_of
 from grader.checks.trial import Trial, carried_on
 from grader.course import Course, Exercise
+from grader.course.tables import table
 from grader.feedback import explanation, questions
 from grader.grading import attempts, candidates, scoring
 from grader.grading.loading import explain_absence, notes_on_loading
 from grader.results import ExerciseResult
+from grader.sandbox.calls import Calls
 from grader.sandbox.program import outside_libraries
 from grader.sandbox.session import Session, Stopped
 from grader.submissions.reader import Submission
@@ -63,15 +66,24 @@ class Marking:
         return results
 
     def _call_ahead(self, exercises: Iterable[Exercise], is_secret: bool) -> None:
-        script = []
-        for exercise in exercises:
-            seed, asked = self._suite.scripts.get((exercise.id, is_secret), (None, []))
-            script += [
-                (exercise.id, calls) for calls in asked if seed == self._seed or not is_secret
-            ]
-        if script:
-            with suppress(Stopped):
-                self._session.call_ahead(script)
+        script = [(e.id, calls) for e in exercises for calls in self._likely_calls(e, is_secret)]
+        with suppress(Stopped):
+            self._session.call_ahead(script)
+
+    def _likely_calls(self, exercise: Exercise, is_secret: bool) -> list[Calls]:
+        """What was asked of the last answer that passed; before there is one, its probes."""
+        seed, asked = self._suite.scripts.get((exercise.id, is_secret), (None, []))
+        if seed == self._seed or (asked and not is_secret):
+            return asked
+        if exercise.is_keyed or exercise.is_written or (is_secret and not self._course.has_keys):
+            return []
+        batches = table(self._course, "practice", exercise.id).batches
+        if is_secret:
+            from grader.formulas.batches import drawn_batch
+
+            kinds = (kind for kind in CODE_CATEGORIES if kind in batches)
+            batches = {k: drawn_batch(self._course, exercise.id, k, self._seed) for k in kinds}
+        return [batch.calls for batch in batches.values()]
 
     def _practise(self, exercise: Exercise) -> None:
         # A prerequisite that hangs is not waited for again in each of its dependants.

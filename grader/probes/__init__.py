@@ -1,7 +1,7 @@
 """Calls together with the results that are accepted for them."""
 
 from grader.probes.probe import Array, Batch, Feature, Practice, Probe, probe, tolerance
-from grader.probes.reading import as_numbers, fits, unpacked
+from grader.probes.reading import as_numbers, distinct, fits, unpacked
 
 __all__ = [
     "Array",
@@ -10,6 +10,7 @@ __all__ = [
     "Practice",
     "Probe",
     "as_numbers",
+    "distinct",
     "fits",
     "probe",
     "tolerance",

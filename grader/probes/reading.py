@@ -20,6 +20,11 @@ def as_numbers(value: Any) -> Array | None:
     return None if parts and parts[0] is None else np.array(parts, float)
 
 
+def distinct(numbers: Array) -> int:
+    """How many different ones there are. np.unique would import numpy.ma, which is slow."""
+    return len(set(numbers.ravel().tolist()))
+
+
 def unpacked(value: Any) -> list[Any]:
     """The items of a returned tuple, list or array; none for anything else."""
     if isinstance(value, np.ndarray) and value.ndim:

@@ -172,7 +172,7 @@ class Session:
         script = [(name, calls) for name, calls in script if self._is_ready(name)]
         request = ("", chosen, [(name, calls.payload) for name, calls in script], ())
         read, count = partial(self._ahead.read, script, chosen), sum(c.count for _, c in script)
-        with contextlib.suppress(Stopped):
+        if script:
             self._exchange(request, read, count, {}, min(ahead.CALL_SECONDS, self._call_seconds))
 
     def _is_ready(self, name: str) -> bool:
