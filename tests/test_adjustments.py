@@ -1,5 +1,6 @@
 """Reading the instructor's decisions, and the marks that follow from them."""
 
+import os
 from dataclasses import replace
 
 import pytest
@@ -176,3 +177,20 @@ def test_decisions_that_may_not_do_what_was_meant_are_doubted():
     appeal = mark(report(q4=0.5), q4=3)
     assert appeal.score == 97 and "whole question" in appeal.doubts[0]
     assert mark(report(q4=0.5), q4=6).doubts == []
+
+
+@pytest.mark.parametrize("name", ["adjustments.xlsx", "Copy of Adjustments (1).csv.csv"])
+def test_a_newer_copy_that_is_not_read_is_named(read, tmp_path, name):
+    for other in (name, f"~${name}", f".~lock.{name}#"):
+        (tmp_path / other).touch()
+        os.utime(tmp_path / other, (4e9, 4e9))
+    assert read(HEADER).notes == [f"{name} is not read. Save it as adjustments.csv."]
+
+
+@pytest.mark.parametrize("who", ["14", "di four"])
+def test_a_row_on_a_member_names_the_group(tmp_path, who):
+    (path := tmp_path / "adjustments.csv").write_text(f"{HEADER}{who},total,5")
+    with pytest.raises(KitError, match=r"is in Team A \(7\)"):
+        read_adjustments(
+            path, [Student("7", "Team A", "7", (), members=(("14", "Di Four"),))], FULL
+        )

@@ -273,3 +273,8 @@ def test_a_name_gets_its_apostrophe_back(book, id, lms):
 def test_an_uploaded_mark_that_no_longer_holds_is_named(book):
     (problem,) = book(marked(MOODLE, "7.00")).fill([Mark(student("11"), None)]).problems
     assert "Student Öne (11) keeps 7.00" in problem
+
+
+def test_a_group_knows_its_members(book):
+    (known,), _ = book(TEAMS).roll_call([student("5", "moodle", "Team A")])
+    assert known.members == (("11", "Student One"), ("12", "Student Two"))

@@ -72,9 +72,11 @@ def read_adjustments(
     except KitError as error:
         raise KitError(f"No mark has changed. {path}, {error}") from error
     notes = reader.notes + [
-        f"{other.name} is not read. Save it as {FILE}."
-        for other in map(path.with_suffix, (".xlsx", ".ods", ".numbers"))
-        if other.exists() and other.stat().st_mtime > path.stat().st_mtime
+        f"{printable(other.name)} is not read. Save it as {FILE}."
+        for other in sorted(path.parent.iterdir())
+        # Not the lock files of spreadsheets and editors, which start with a sign.
+        if re.match(rf"(?i)[\w ]*{path.stem}", other.name)
+        and other.lstat().st_mtime > path.stat().st_mtime
     ]
     return Adjustments({id: tuple(made) for id, made in reader.decisions.items()}, notes)
 
@@ -156,6 +158,11 @@ class _Reader:
         if not cell:
             raise KitError("it names no student.")
         named = [s.id for s in self._students.values() if _spelling(s.name) == _spelling(cell)]
+        for group in self._students.values():
+            if any(_spelling(cell) in map(_spelling, member) for member in group.members):
+                raise KitError(
+                    f"{printable(cell)} is in {group.label}, which has one mark. Write its id."
+                )
         ids = " or ".join(map(printable, matches or named))
         hint = f"Write the id, {ids}." if ids else "Use the first column of grades.csv."
         raise KitError(f"no submission has the id '{printable(cell)}'. {hint}")

@@ -185,6 +185,8 @@ def _informed(student: Student, match: Match) -> Student:
     name = match.people[0].name
     if not match.is_group and name and name.isprintable():
         student = student._replace(name=printable(name))
+    if match.is_group and student.lms == "moodle":
+        student = student._replace(members=tuple((p.id, printable(p.name)) for p in match.people))
     # A group has one mark, so an extension for any of its members counts for all.
     known = [person.hand_in for person in match.people if person.hand_in != HandIn()]
     least = min(known, key=lambda h: (bool(h.late), h.days_late or 0), default=None)

@@ -46,6 +46,8 @@ class Student(NamedTuple):
     draft: bool = False
     # The file's name in feedback.zip. Empty if the LMS would not take one back.
     feedback_name: str = ""
+    # Of a Moodle group: each member's id and name in the worksheet.
+    members: tuple[tuple[str, str], ...] = ()
 
     @property
     def label(self) -> str:
