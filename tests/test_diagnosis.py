@@ -5,6 +5,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -58,6 +59,7 @@ def check(result, share, mistake, words):
         ("nand_gate", "return [-1, -1], 1", 0, "wrong-threshold", "At (0, 1), the perceptron's output is then 0; expected 1."),
         ("nand_gate", "return [1, 1], -1.5", 0, "sign", "one inequality for each"),
         ("nand_gate", "return [np.nan, 0], 1", 0, "wrong-threshold", "[nan, 0]"),
+        ("nand_gate", "return -2, 3", 0, "shape-mismatch", "weights has 1."),
         ("nand_gate", "return 3, [-2, -2]", 0, "swapped-arguments", "order weights, bias"),
         ("collapse_layers", "return layers[-1]", 0, "missing-term", "only the last item"),
         ("collapse_layers", LAYERS + "W, b = A @ W, b + c; return W, b", 0, "missing-term", "not multiplying by"),
@@ -66,7 +68,7 @@ def check(result, share, mistake, words):
         ("collapse_layers", LAYERS + "W, b = A @ W, A @ b + c; return W, b[:, None]", 0.75, "fixed-rank", "nor a column"),
         ("relu_layer_through", SLOPES + "return w, xs[:-1], v, ys[0]", 0, "sign", "working out b"),
         ("relu_layer_through", SLOPES + "return w, -xs[1:], v, ys[0]", 0, "off-by-one", "too late in xs"),
-        ("relu_layer_through", SLOPES + "return w, -xs[:-1], s, ys[0]", 0, "missing-term", "using the slopes in its place"),
+        ("relu_layer_through", SLOPES + "return w, -xs[:-1], s, ys[0]", 0, "missing-term", "not the change from one to the next"),
         ("relu_layer_through", SLOPES + "return w, -xs[:-1], v, 0", 0, "missing-term", "working out c"),
         ("relu_layer_through", SLOPES + "return w, -xs, v, ys[0]", 0, "shape-mismatch", "w has 2, b has 3"),
         ("relu_layer_through", SLOPES + "return w, -xs[:-1], v + np.sin(s), ys[0]", 0, None, "f is then"),
@@ -159,6 +161,7 @@ def test_a_plot_shows_the_mistake_or_is_left_out(kit):
     assert graded(kit, "sigmoid", "return np.round(1 / (1 + np.exp(-z)), 3)").curve is None
 
 
+@np.errstate(all="ignore")
 def test_advice_uses_the_exercises_own_input():
     formula = EXERCISES["relu"].formula._replace(variable="u")
     probes = table(LECTURE, "practice", "relu").batches["values"].probes
@@ -184,6 +187,15 @@ def test_mutants_have_known_names_and_quote_no_solution(exercise):
     for group in table(LECTURE, "mutants", exercise.id).mutants.values():
         for mistake, message in group.verdicts:
             assert mistake in MISTAKES and not any(piece in message for piece in pieces), message
+
+
+def test_any_python_in_a_solution_can_be_mutated():
+    body = "slopes = np.sum(a=[point], axis=0) * 0; slopes[0] += (k := 1) - k; return [(lambda d: f(point + d) - f(point - d))(d) / (2 * h) for d in h * np.eye(len(point))] + slopes"
+    exercise = replace(
+        DESCENT.catalogue["numerical_gradient"], spellings=(body.replace("; ", "\n"), "return (")
+    )
+    assert code_mutants.wrong_spellings(DESCENT, exercise) == [2]
+    assert any(":=" in each.source for each in code_mutants.mutants(DESCENT, exercise))
 
 
 def test_the_manual_lists_every_mistake():
@@ -241,3 +253,5 @@ def test_no_reply_breaks_diagnosis(kit, seed):
 def test_code_that_is_too_deep_or_too_long_to_read_is_still_graded(kit):
     for expression in ("z" + " + 0" * 2_000 + " + 1", "z + 1  # " + "x" * 30_000):
         assert graded(kit, "linear", f"return {expression}").share == 0
+    result = graded(kit, "linear", "z" + ".T" * 1_100 + "[...] += 1; return z - 1")
+    assert result.mistakes[0] == "mutates-input"

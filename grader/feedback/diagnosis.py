@@ -93,7 +93,9 @@ def _misshapen(probe: Probe, failure: BadReply) -> Verdict | None:
             return "wrong-shape", f"{misfit} does not have the shape that the docstring gives it."
         if given is None:
             pairs = zip(form.parts, map(as_numbers, form.items(value)), strict=True)
-            sizes = (f"{name} has {n.size}" for name, n in pairs if n is not None and n.ndim)
+            sizes = (
+                f"{name} has {n.size}" for name, n in pairs if n is not None and form.parts[name]
+            )
             return "shape-mismatch", f"Count the entries of each part: {', '.join(sizes)}."
         return None
     if given is None or given.shape == due.shape:

@@ -96,12 +96,12 @@ _OF_THE_CODE: dict[str, Verdict] = {
 _OF_THE_INPUT: dict[str, Verdict] = {
     r"truth value of an array": (
         "scalar-only",
-        "`if`, `and`, `or` and Python's `max` and `min` decide for one number at a time. NumPy has"
+        "`if`, `and`, `or`, `not`, `max` and `min` decide for one number at a time. NumPy has"
         " versions that work entry by entry, such as np.where.",
     ),
     r"arrays can be converted to Python scalars": (
         "scalar-only",
-        "`float` and the math module take single numbers. NumPy's functions take whole arrays.",
+        "`int`, `float` and the math module take single numbers. NumPy's functions take arrays.",
     ),
     r"Cannot cast ufunc .* to dtype\('(?:int|bool)": (
         "integer-truncation",
@@ -246,14 +246,13 @@ def _no_attribute(text: str) -> Verdict | None:
 
 
 def _called_a_number(code: Code) -> Verdict:
-    variables = {*code.parameters, *code.names(ast.Store)}
-    for name in sorted(variables):
-        if any(isinstance(call.func, ast.Name) for call in code.calls(name)):
-            name = printable(name, 40)
-            return "missing-operator", (
-                f"{name} holds a value here, and {name}(...) tries to call it. For a product, write"
-                f" {name} * (...). If you mean a function, give the variable another name."
-            )
+    called = {call.func.id for call in code.all(ast.Call) if isinstance(call.func, ast.Name)}
+    if variables := called & {*code.parameters, *code.names(ast.Store)}:
+        name = printable(min(variables), 40)
+        return "missing-operator", (
+            f"{name} holds a value here, and {name}(...) tries to call it. For a product, write"
+            f" {name} * (...). If you mean a function, give the variable another name."
+        )
     return "missing-operator", (
         "Brackets straight after a value try to call it. Python needs a * for every product, as in"
         " 2 * (a - b)."

@@ -12,7 +12,8 @@ from grader.text import listing, printable
 
 _IN_PLACE_METHODS = ("pop", "append", "extend", "insert", "remove", "reverse", "sort", "fill")
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
-_MOST_LOOPS = 10
+# Of loops or returns, since each takes a pass over all the code.
+_MOST_READ = 10
 _COPIES = ("array", "copy", "astype", "list", "zeros", "ones", "empty", "full")
 
 
@@ -29,7 +30,7 @@ def without_a_result(code: Code) -> Verdict:
 
 
 def decimal_comma(code: Code) -> Verdict | None:
-    for each in code.own(ast.Return):
+    for each in islice(code.own(ast.Return), _MOST_READ):
         items = getattr(each.value, "elts", [])
         sizes = [getattr(item, "operand", item) for item in items]
         is_whole = all(type(getattr(size, "value", None)) is int for size in sizes)
@@ -100,7 +101,7 @@ def _leaves_a_loop(code: Code) -> Verdict | None:
 def _overwrites(code: Code) -> Verdict | None:
     """A variable that a loop sets and never reads, and that is read after it."""
     names = list(code.own(ast.Name))
-    for loop in () if any(code.own(ast.Break)) else islice(code.own(ast.For), _MOST_LOOPS):
+    for loop in () if any(code.own(ast.Break)) else islice(code.own(ast.For), _MOST_READ):
         reads = [n for n in names if isinstance(n.ctx, ast.Load) and n.lineno >= loop.lineno]
         inside = {n.id for n in reads if n.lineno <= (loop.end_lineno or 0)}
         targets = (getattr(s.targets[0], "id", "") for s in loop.body if isinstance(s, ast.Assign))

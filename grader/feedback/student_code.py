@@ -9,6 +9,7 @@ from typing import TypeVar
 from grader.course import Exercise
 
 _LONGEST = 20_000
+_DEEPEST = 60
 Node = TypeVar("Node", bound=ast.AST)
 
 
@@ -22,9 +23,14 @@ class Code:
     def _nodes(self) -> list[ast.AST]:
         try:
             with warnings.catch_warnings(action="ignore"):
-                return list(ast.walk(ast.parse(self.source)))
+                level: list[ast.AST] = [ast.parse(self.source)]
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return []
+        nodes: list[ast.AST] = []
+        for _ in range(_DEEPEST):
+            nodes += level
+            level = [child for node in level for child in ast.iter_child_nodes(node)]
+        return [] if level else nodes
 
     @cached_property
     def function(self) -> ast.FunctionDef | None:

@@ -52,16 +52,19 @@ def slips(node: ast.Call, first: ast.expr, scope: Scope) -> Iterator[Slip]:
         yield Slip("wrong-branch", code, "swapping the two cases", LIKELY)
     elif name == "negative":
         yield Slip("sign", inner, scope.wrong_sign(first), LIKELY)
+    elif name == "diff":
+        words = f"using {scope.words(first, 'entries')}, and not the change from one to the next"
+        yield Slip("missing-term", inner, words, LIKELY)
+        words = "a running sum in place of the steps between neighbours"
+        yield Slip("wrong-operator", f"np.cumsum({inner})", words)
+        yield Slip("wrong-index", f"{text(node)}[0]", f"using only the first of {what}")
+        code = f"np.diff({inner}, prepend={inner}[0])"
+        yield Slip("off-by-one", code, f"losing the first of {what}")
     elif what:
         words = f"skipping {what}, and using {scope.words(first, 'its input')} in its place"
         yield Slip("missing-term", inner, words, LIKELY)
     else:
         yield Slip("missing-term", inner, "leaving out one operation", RARE)
-    if name == "diff":
-        words = "a running sum in place of the steps between neighbours"
-        yield Slip("wrong-operator", f"np.cumsum({inner})", words)
-        code = f"np.diff({inner}, prepend={inner}[0])"
-        yield Slip("off-by-one", code, f"losing the first of {what}")
     if name in scope.titles:
         yield from _of_the_course(node, inner, scope)
     if parts := operation(first):

@@ -176,6 +176,7 @@ def _index(node: ast.Subscript, scope: Scope) -> Iterator[Slip]:
 def _variable(node: ast.Name, scope: Scope) -> Iterator[Slip]:
     what = scope.words(node)
     yield Slip("sign", f"-{node.id}", scope.wrong_sign(node), UNLIKELY)
+    yield Slip("sign", f"np.abs({node.id})", f"dropping the sign of {what}, as abs does", UNLIKELY)
     if scope.ranks.get(node.id):
         yield Slip("wrong-index", f"{node.id}[::-1]", f"taking {what} in reverse order", UNLIKELY)
         yield Slip("wrong-index", f"{node.id}[0]", f"using only the first of {what}", UNLIKELY)

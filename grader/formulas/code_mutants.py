@@ -10,6 +10,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import combinations
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -120,7 +121,7 @@ class _Subject:
     def slips(self) -> list[Slip]:
         """With the whole definition as their code."""
         function = _function(self._source)
-        return [*_mutated(function, self.scope, RARE), *_in_turn(function, self._exercise)]
+        return [*_mutated(function, self.scope, RARE), *_of_the_arguments(function, self._exercise)]
 
     def outcome(self, slip: Slip, tried: set[str]) -> Iterator[tuple[Mutant, list[Any]]]:
         """Nothing if it is right or endless, or if only chance could make an answer match it."""
@@ -212,19 +213,23 @@ def used_arguments(exercise: CodeExercise) -> set[str]:
     return {name.id for name in names}.intersection(exercise.arguments)
 
 
-def _in_turn(function: ast.FunctionDef, exercise: CodeExercise) -> Iterator[Slip]:
-    """A result with an argument's name is that argument's new value. The others need the old."""
+def _of_the_arguments(function: ast.FunctionDef, exercise: CodeExercise) -> Iterator[Slip]:
+    body = "\n".join(map(ast.unparse, function.body))
+    for one, other in combinations(exercise.arguments, 2):
+        code = _defined(exercise, f"{one}, {other} = {other}, {one}\n{body}")
+        yield Slip("swapped-arguments", code, f"{one} and {other} in each other's places", UNLIKELY)
+    # A result with an argument's name is that argument's new value. The others need the old.
     for at, name in enumerate(exercise.returns):
         if name in exercise.arguments and len(exercise.returns) > 1:
             call = f"{exercise.id}({', '.join(exercise.arguments)})"
-            body = [
+            lines = [
                 ast.unparse(function),
                 f"{name} = {call}[{at}]",
                 f"_after = {call}",
                 f"return *_after[:{at}], {name}, *_after[{at + 1}:]",
             ]
             words = f"using the updated {name}, where the old value is due"
-            yield Slip("wrong-variable", _defined(exercise, "\n".join(body)), words)
+            yield Slip("wrong-variable", _defined(exercise, "\n".join(lines)), words)
 
 
 def _mutated(function: ast.FunctionDef, scope: Scope, highest_rank: int) -> Iterator[Slip]:
