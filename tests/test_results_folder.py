@@ -181,3 +181,8 @@ def test_a_penalty_that_cannot_be_worked_out_is_not_dropped_in_silence(graded):
 def test_a_missing_library_is_named_as_the_cause(graded):
     solved(graded / "in/c", relu="def relu(z):\n    import torch\n    return torch.relu(z)")
     assert "Not graded: c: The answer to relu uses torch" in grade_class(graded, status=1).stdout
+
+
+def test_a_course_file_that_was_not_given_is_pointed_out(graded):
+    run = grade("class", "in", "--output", "new", "--jobs", "1", cwd=graded)
+    assert "Course: the built-in one" in run.stdout and "--course ." in run.stderr

@@ -24,7 +24,8 @@ _PLAIN_KEYS = ("base", "name", "opening", "include", "variant", "filler")
 # An entry with one of these stands for itself. Any other changes its base's, key by key.
 _DEFINING = {"expression", "calls", "numbers", "statements", "choices"}
 _LOOKALIKES = ("entrywise", "rows", "loss", "probability")
-_TAKEN = ("np", "chart", "check", "explain", "hint", "practice")
+_TAKEN = ("np", "chart", "check", "explain", "hint", "practice", "kit", "setup")
+_ADJUSTED = ("total", "late", "extension")
 
 # By kind and name, each with the layer that defines it.
 Entries = dict[str, dict[str, tuple[Entry, int]]]
@@ -160,6 +161,8 @@ def _by_id(found: list[Exercise], sections: dict[str, Section]) -> dict[str, Exe
             raise KitError(f"{each.origin} sets {each.id}, and so does {other.origin}.")
         if each.id in _TAKEN:
             raise KitError(f"{each.origin} has a name that the notebook needs. Choose another.")
+        for name in {each.id.lower(), each.section.id.lower()}.intersection(_ADJUSTED):
+            raise KitError(f"{each.origin}: adjustments.csv needs the name {name}. Choose another.")
         if each.id in sections and each.section.id != each.id:
             raise KitError(f"{each.origin} has the name of a section. Rename one of them.")
     return {each.id: each for each in found}
