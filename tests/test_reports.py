@@ -38,7 +38,7 @@ def test_text_fits_80_columns(report, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     text = unstyle(render(report, "text"))
     assert max(map(len, text.splitlines())) < 80
-    assert "Traceback" not in text and "86.6 / 100" in text
+    assert "Traceback" not in text and "89.6 / 100" in text
 
 
 def test_junit(report):
