@@ -75,3 +75,19 @@ def test_a_formula_in_plain_numpy_gets_one_second(kit):
     once_slow = "import time\nnaps = [1.2]\n"
     once_slow += returning("nand_gate", "time.sleep(naps.pop() if naps else 0) or ([-2, -2], 3)")
     assert kit.result("nand_gate", once_slow).status == "passed"
+
+
+def test_a_reply_that_arrives_as_the_child_is_killed_costs_nothing(kit, monkeypatch):
+    kit.with_answers()
+    await_done, delayed = Session._await_done, []
+
+    def late(session, *arguments):
+        message = await_done(session, *arguments)
+        if "parts" in message.header and not delayed:
+            session._watchdog.join()
+            delayed.append(session._watchdog.verdict)
+        return message
+
+    monkeypatch.setattr(Session, "_await_done", late)
+    assert kit.with_answers().score == 100
+    assert "0.15 s" in delayed[0]

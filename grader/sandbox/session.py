@@ -255,6 +255,8 @@ class Session:
             if request:
                 self._send(request)
             message = self._await_done(calls, lenders)
+            if not watchdog.was_in_time():
+                raise EOFError  # Or the next call would get the blame.
             self.output = message.field("output", str)
             self.libraries.update(texts(message.field("libraries", list)))
             return read(message)

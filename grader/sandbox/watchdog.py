@@ -28,11 +28,17 @@ class Watchdog(threading.Thread):
         self.timed_out = False
         self._process, self._folder = process, folder
         self._call_spent = self._import_spent = 0.0
-        self._finished = threading.Event()
+        self._finished, self._judging = threading.Event(), threading.Lock()
         self.start()
 
     def restart_clock(self) -> None:
         self._call_spent = 0.0
+
+    def was_in_time(self) -> bool:
+        """Stop the clock. A reply may arrive just as the child is killed for it."""
+        with self._judging:
+            self.waiting = False
+            return not self.verdict
 
     def finish(self) -> None:
         self._finished.set()
@@ -44,12 +50,14 @@ class Watchdog(threading.Thread):
             now, queued = time.monotonic(), self._seconds_queued()
             spent = min(now - then - (queued - queued_then), _LONGEST_TICK)
             then, queued_then = now, queued
-            if self.waiting:
-                self._charge(spent)
-            if verdict := self._over_quota() or self._over_time():
-                self.verdict, self.timed_out = verdict, verdict == self._over_time()
-                self._process.kill()
-                return
+            over_quota = self._over_quota()
+            with self._judging:
+                if self.waiting:
+                    self._charge(spent)
+                if verdict := over_quota or self._over_time():
+                    self.verdict, self.timed_out = verdict, not over_quota
+                    self._process.kill()
+                    return
 
     def _charge(self, seconds: float) -> None:
         self.seconds_left -= seconds
