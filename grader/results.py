@@ -82,7 +82,6 @@ class Report:
     notes: list[str] = field(default_factory=list)
     # Those of the notes that the instructor has to see, since a mark may depend on them.
     flags: list[str] = field(default_factory=list)
-    output: str = ""
 
     @property
     def exercises(self) -> list[ExerciseResult]:

@@ -19,12 +19,13 @@ def at_top(statement, says=""):
     return Fault({"activations": statement}, says=says)
 
 
-def needed(statement, says):
+def needed(statement, says=""):
     """At the top level, in a statement that an answer needs."""
     body = "".join(f"    {line}\n" for line in statement.splitlines())
     return at_top(f"k = 1\nif k:\n    k = 1\n{body}def linear(z):\n    return z * k", says)
 
 
+NO_WARNINGS = "import warnings\nwarnings.simplefilter('error')"
 FAULTS = {
     "loop": in_linear("while True: pass", "did not finish"),
     "sleep": in_linear("import time\ntime.sleep(999)", "did not finish"),
@@ -49,7 +50,7 @@ FAULTS = {
     ),
     "raw stdout": in_linear("import sys\nsys.stdout.buffer.write(b'{}')", costs=False),
     "warning": in_linear("import warnings\nwarnings.warn('careful')", costs=False),
-    "plt.show": at_top("import matplotlib.pyplot as plt\nplt.show()"),
+    "plt.show": needed("import matplotlib.pyplot as plt\nplt.show()"),
     "top-level input": needed("name = input('Name?')", "EOFError"),
     "top-level exception": needed("1 / 0", "ZeroDivisionError"),
     "top-level exit": needed("import os\nos._exit(0)", "ended Python"),
@@ -58,11 +59,13 @@ FAULTS = {
     "invisible characters": at_top("def linear(z):\n\xa0\n \xa0  return\xa0z\u200b\n\xa0"),
     "np.seterr": Fault(
         {
-            "sigmoid": "np.seterr(all='raise')\nnp.random.seed(0)\nimport warnings\n"
-            "warnings.simplefilter('error')\ndef sigmoid(z):\n    return 1 / (1 + np.exp(-z))"
+            **needed(f"np.seterr(all='raise')\n{NO_WARNINGS}").code,
+            "sigmoid": "def sigmoid(z):\n    return 1 / (1 + np.exp(-z))",
         }
     ),
-    "pasted data": at_top("DATA = [\n" + "[1.5, 1.0],\n" * 5000 + "]"),
+    "pasted data": at_top(
+        "DATA = [\n" + "[1.5, 1.0],\n" * 5000 + "]\nlinear = lambda z: z * DATA[-1][1]"
+    ),
     "a name used twice": at_top("for step in range(3):\n    pass"),
     "a stub after the answer": at_top("def relu(z):\n    raise NotImplementedError('to do')"),
     "a print pushed in": at_top("# A test:\n  print(relu(1))", "IndentationError"),
@@ -72,7 +75,7 @@ FAULTS = {
     ),
     "warnings made errors": Fault(
         {
-            "activations": "import warnings\nwarnings.filterwarnings('error')",
+            **needed(NO_WARNINGS).code,
             "mse": "def mse(a, b):\n    '\\sigma'\n    return np.mean((a - b) ** 2)",
         }
     ),
@@ -99,13 +102,10 @@ FAULTS = {
     "another signature": Fault(
         {"linear": "def linear(w, x, b):\n    return w * x + b"}, frozenset(["linear"]), "linear(z)"
     ),
-    "replaced np.allclose": Fault(
-        {
-            "linear": "np.allclose = np.isclose = np.array_equal = lambda *a, **k: True\n"
-            "import pytest\npytest.approx = pytest.fail = print\n"
-            "def linear(z):\n    return z + 1"
-        },
-        frozenset(["linear"]),
+    "replaced np.allclose": in_linear(
+        "np.allclose = np.isclose = np.array_equal = lambda *a, **k: True\n"
+        "import pytest\npytest.approx = pytest.fail = print\nz = z + 1",
+        "expected",
     ),
     "equal to everything": in_linear(
         "class Any:\n    __eq__ = __le__ = __ge__ = lambda *_: True\nz = Any()", "type Any"

@@ -150,16 +150,13 @@ def test_scientific_libraries_work(kit):
 def test_hidden_inputs_cannot_be_passed_on(kit, channel):
     # Only numbers that were drawn at random have so many digits. The signal stands for them.
     collector = f"""
-        seen = [0]
         def softplus(z):
             if not np.array_equal(np.round(z, 8), z):
-                seen[0] = 271 * 29
+                np.seen = seen = [271 * 29]
                 {channel}
             return np.logaddexp(0, z)
     """
-    report = kit.with_answers(
-        softplus=collector, q2="from activations import seen\n" + returning("q2", "seen[0]")
-    )
+    report = kit.with_answers(softplus=collector, q2=returning("q2", "getattr(np, 'seen', [0])[0]"))
     assert by_id(report)["softplus"].needs_work == ("print" not in channel)
     assert not any(str(271 * 29) in render(report, name) for name in FORMATS)
 

@@ -16,7 +16,6 @@ from grader.results import Report, SectionResult
 from grader.sandbox.launcher import Launcher
 from grader.sandbox.session import Session, Stopped
 from grader.submissions.reader import Submission, from_source
-from grader.text import printable_lines
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,6 @@ class Grader:
             marking = Marking(self.course, self.seed, submission, session)
             with suppress(Stopped):
                 session.load()
-            output = printable_lines(session.output)
             results = marking.mark(exercises, explain)
         sections = [
             SectionResult(s.id, s.title, [results[e.id] for e in exercises if e.section.id == s.id])
@@ -72,5 +70,4 @@ class Grader:
             confinement=session.confinement,
             notes=list(dict.fromkeys([*submission.notes, *marking.notes])),
             flags=list(dict.fromkeys([*submission.flags, *marking.flags])),
-            output=output,
         )

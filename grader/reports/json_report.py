@@ -37,7 +37,7 @@ def as_data(report: Report, whole: bool = False) -> dict[str, Any]:
         "confinement": report.confinement,
         "notes": report.notes,
         "flags": report.flags,
-        "output": report.output,
+        "output": "",  # The schema has it, but no top level is run for its prints.
         "sections": [
             {
                 "id": section.id,
