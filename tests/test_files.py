@@ -317,6 +317,8 @@ def test_a_tar_archive_beside_the_stubs_is_read(kit, suffix):
         ("answers.docx", b"PK"),
         ("losses.py.bak", b""),
         ("mine.txt", b"def relu(z): return z"),
+        ("mine.tex", b"    def relu(z): return z"),
+        ("mine.html", b"<span>def</span><span> </span><span class='nf'>relu</span><span>("),
         ("mine", "def relu(z): return z".encode("utf-16-le")),
         ("more.zip", b"cut short"),
         ("mine.py", b"{\\rtf1 def relu(z):"),

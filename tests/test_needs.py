@@ -66,6 +66,7 @@ def test_slow_experiments_cost_nothing(kit):
     assert (report.score, report.notes) == (100, [])
 
 
+ZERO = "w = np.zeros(())\n"
 NEEDED = {
     "update": "w = 0\nfor _ in range(4):\n    w += 0.25",
     "entry": "W = np.zeros(1)\nW[0] = 1\nw = W[0]",
@@ -77,6 +78,20 @@ NEEDED = {
     "only global": "def train():\n    global w\n    w = 1\ntrain()",
     "alias": "w = np.zeros(())\nv = w\nv += 1",
     "through a loop": "w = np.zeros(())\nfor v, g in zip([w], [1]):\n    v += g",
+    "returned": ZERO + "def get():\n    return w\nv = get()\nv += 1",
+    "returned, in one line": ZERO + "get = lambda: w\nget()[...] = 1",
+    "returned to a function": ZERO + "get = lambda: w\ndef up():\n    get().fill(1)\nup()",
+    "returned argument": ZERO + "def second(a, b):\n    return b\nv = second(0, w)\nv += 1",
+    "returned earlier": "v = np.zeros(())\ndef get():\n    return v\nw = get()\nv += 1",
+    "returned by a method": ZERO + "class C:\n"
+    "    def weights(self): return [self.v]\nc = C()\nc.v = w\nvs = c.weights()\nvs[0] += 1",
+    "yielded": ZERO + "def every():\n    yield w\nfor v in every():\n    v += 1",
+    "closure": ZERO + "def f(v):\n    def up(): v.fill(1)\n    return up\ngo = f(w)\ngo()",
+    "default": ZERO + "def up(v=w):\n    v += 1\nup()",
+    "appended": ZERO + "vs = []\nvs.append(w)\nfor v in [u for u in vs] + []:\n    v += 1",
+    "chained": "w = v = np.zeros(())\nu: object = v if v.size else None\nu += 1",
+    "by a constructor": ZERO + "class C:\n    def __init__(self, v):\n        v += 1\nC(w)",
+    "def under if": ZERO + "if True:\n    def up(v):\n        v += 1\nup(w)",
     "held by an object": """
         class Trainer:
             def __init__(self, v):
@@ -96,6 +111,9 @@ NEEDED = {
     "failed rebinding": "w = 1\nw = 1 / 0",
     "seed": "np.random.seed(0)\nw = float(np.random.randint(10**6) == 985772)",
     "saved file": "np.save('w.npy', 1)\nw = np.load('w.npy')",
+    "saved by a function": "def keep():\n    np.save('w.npy', 1)\nkeep()\nw = np.load('w.npy')",
+    "saved in a new folder": "import os\nos.mkdir('a')\nnp.save('a/w', 1)\nw = np.load('a/w.npy')",
+    "closed": "f = open('w.txt', 'w')\nf.write('1')\nf.close()\nw = int(open('w.txt').read())",
     "star": "from math import *\nw = cos(0)",
     "by name": "def one():\n    return 1\nw = globals()['o' + 'ne']()",
     "exec": "exec('w = 1')",
@@ -110,6 +128,10 @@ NOT_NEEDED = {
     "reader": f"w = np.ones(())\nwhile True:\n    print(w.sum(), np.exp(w), {SLOW})",
     "caller": f"w = np.ones(())\ndef show(v):\n    print(v + w, {SLOW})\nshow(w)",
     "guard": f"w = np.ones(())\ndef fit(v):\n    v += np.clip(w, 0, 1), {SLOW}\nfit(np.ones(1))",
+    "number": f"w = 10**0\ndef fit(v, by):\n    v += by, {SLOW}\nfit(np.ones(1), w)",
+    "new result": f"w = np.ones(())\ndef twice():\n    return 2 * w\nv = twice()\nv += {SLOW}",
+    "another result": f"w = np.ones(())\nf = lambda a, b: a\nv = f(np.ones(1), w)\nv += {SLOW}",
+    "repeated import": f"import math\nfor _ in [1]:\n    import math\n    {SLOW}\nw = math.cos(0)",
     "seed as a name": f"seed = 1\nprint(seed, {SLOW})\nw = np.ones(())",
     "same line": "other = 1 / 0; w = 1",
     "attribute's name": f"e = {SLOW}\nw = np.log(np.e)",
@@ -144,6 +166,58 @@ def test_helpers_and_small_files_are_there(kit, use):
     files = {"lib/helper.py": helper, "lib/config.json": '{"k": 1}'}
     result = linear(kit, use, "notebook", **files)
     assert result.status == "passed", result.message
+
+
+@pytest.mark.parametrize(
+    ("use", "name", "content"),
+    [
+        ("%run '1st my-helper.py'", "1st my-helper.py", "w = 1"),
+        ("%run -i train", "train.py", "if __name__ == '__main__':\n    w = np.ones(())"),
+        ("w = np.loadtxt('my weights (1).txt')", "my weights (1).txt", "1"),
+        ("from glob import glob\nw = np.loadtxt(glob('*.dat')[0])", "a.dat", "1"),
+        ("%pylab inline\nw = cos(0)", "a.dat", ""),
+        (">>> if True:\n...     w = 1", "a.dat", ""),
+    ],
+)
+def test_what_jupyter_finds_is_found(kit, use, name, content):
+    result = linear(kit, f"{use}\nk = lambda: w", "notebook", **{name: content})
+    assert result.status == "passed", result.message
+
+
+def test_writefile_appends_and_replaces(kit):
+    (kit.folder / "mine.py").write_text("A = K = 5")
+    cells = ("%%writefile mine.py\nA = 1", "%%writefile -a mine.py\nK = A", "%%time\nimport mine")
+    data = with_cells(notebook(linear=returning("linear", "z * mine.K")), "setup", *cells)
+    save(kit.folder / NOTEBOOK, data)
+    report = kit.grade(kit.folder)
+    assert (report.score, report.notes) == (100, [])
+
+
+@pytest.mark.parametrize(
+    "exported",
+    [
+        r"get_ipython().run_cell_magic('time', '', 'w = 1\nk = lambda: w\n')",
+        "# Commented out IPython magic to ensure Python compatibility.\n# %%time\n# k = lambda: 1",
+    ],
+)
+def test_a_timed_cell_of_an_exported_notebook_is_code(kit, exported):
+    assert linear(kit, exported).status == "passed"
+
+
+@pytest.mark.parametrize("body", ["pass  # later", "...", "return None", "return {'a': None}"])
+def test_an_empty_keyed_answer_is_no_guess(kit, body):
+    data = notebook()
+    answer, cell(data, "q4")["source"] = cell(data, "q4")["source"], f"def q4():\n    {body}"
+    assert graded(kit, with_cells(data, None, "".join(answer))).score == 100
+
+
+def test_training_that_lacks_a_library_is_not_graded(kit):
+    imports = "from no_such_bars import bar\n"
+    training = "w = 0\nfor _ in bar([1]):\n    w += 1\n" + returning("linear", "z * w")
+    with pytest.raises(Unreadable, match="linear uses no_such_bars"):
+        graded(kit, notebook(linear=imports + training))
+    unused = returning("linear", "bar(z) if z is None else -z")
+    assert short_of_full(graded(kit, notebook(linear=imports + unused))) == {"linear"}
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ def test_a_right_answer_keeps_its_points(kit, imports):
         "import math\n" + returning("sigmoid", "1 / (1 + math.exp(-z))"),
         returning("sigmoid", "np.exp(z) / (1 + np.exp(z))"),
         returning("sigmoid", "undefined(z)"),
+        "def sigmoid(z):\n    print(1 / (1 + np.exp(-z)))",
         returning("sigmoid", "1 / (1 + np.exp(-z)) + (np.round(z, 6) != z)"),
     ],
 )
@@ -97,6 +98,11 @@ def test_only_gives_the_same_score(kit):
         "return 0 * z + 0.5",
         "return np.random.random()",
         "return (",
+        "return z",
+        "print(z)",
+        "raise ValueError(z)",
+        "z = np.asarray(z, dtype=float)\n    return None",
+        "return sigmoid(z)",
         None,
     ],
 )

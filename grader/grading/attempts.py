@@ -30,7 +30,10 @@ def _reads_its_input(source: str, name: str) -> bool:
     if not start or not (header := _HEADER.match(code, start.start())):
         return True
     arguments = re.findall(r"(?:^|,)[\s*]*(\w+)", header[1])
-    return not arguments or not set(re.findall(r"\w+", code[header.end() :])).isdisjoint(arguments)
+    # To hand the input on as it is, to the caller, the screen or the function itself, is no use.
+    idle = rf"(?:\w+ *= *|return +)?(?:(?:print|np\.(?:as)?array|{name})\([\w, =.]*\)|\w+)|raise .*"
+    body = re.sub(rf"(?m)(?:^|:)[ \t]*(?:{idle})[ \t]*$", "", code[header.end() :])
+    return not arguments or not set(re.findall(r"\w+", body)).isdisjoint(arguments)
 
 
 def _is_constant(answer: Answer) -> bool:

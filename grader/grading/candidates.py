@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 from grader.course import Exercise
 from grader.errors import Unreadable
-from grader.grading.libraries import broken_library, missing_library
+from grader.grading.libraries import broken_library, missing_library, was_stopped_by
 from grader.sandbox.program import MOST_CANDIDATES, Candidate, Choice, Program
 from grader.sandbox.session import Session, Stopped
 from grader.submissions.reader import Submission
@@ -187,8 +187,13 @@ class _Contest:
         charged = (counted[n].libraries for n in self._exercise.needs if n in counted)
         indirect = session.libraries.union([] if choice.relinked else candidate.borrowed_libraries)
         libraries = frozenset(candidate.libraries) | indirect.difference(*charged)
-        undefined = [each for each in session.skipped if each.place == candidate.place]
-        missing = missing_library(name, [*session.errors, *undefined], self._program)
+        # A training loop that stops for want of a library leaves no error, only wrong numbers.
+        stopped = [
+            each
+            for each in session.skipped
+            if each.place == candidate.place or was_stopped_by(each, libraries)
+        ]
+        missing = missing_library(name, [*session.errors, *stopped], self._program)
         allowed = libraries.difference(self._program.forbidden) if session.errors else ()
         missing = missing or broken_library(name, session.skipped, allowed)
         self._tried.append(_Tried(len(self._tried), choice, share, libraries, missing))

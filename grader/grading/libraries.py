@@ -39,6 +39,12 @@ def missing_library(exercise: str, errors: Iterable[Raised | Skipped], program: 
     return ""
 
 
+def was_stopped_by(skipped: Skipped, libraries: Collection[str]) -> bool:
+    """Whether it went to use one of these, which is missing. Its import alone proves no use."""
+    missing = _NOT_FOUND.match(skipped.text)
+    return bool(missing and missing[1] in libraries and not _IMPORT.match(skipped.line))
+
+
 def broken_library(exercise: str, skipped: Iterable[Skipped], used: Collection[str]) -> str:
     """Why a library that is installed could not be imported, if the answer uses one."""
     for each in skipped:

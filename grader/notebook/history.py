@@ -9,7 +9,7 @@ from grader.errors import Unreadable
 from grader.sandbox.program import Chunk, Source
 from grader.submissions.archives import Member
 from grader.submissions.files import MAX_BYTES, is_clutter
-from grader.submissions.python import python_of, without_kit_lines
+from grader.submissions.python import importable, python_of, without_kit_lines
 from grader.submissions.reader import Submission, link
 from grader.submissions.sources import SourceFile
 
@@ -47,7 +47,9 @@ def _files_beside(code: str, course: Course) -> tuple[list[SourceFile], list[Mem
                     )
     helpers = []
     while named := [
-        p for p in scripts if (p.parent.name if p.stem == "__init__" else p.stem) in code
+        p
+        for p in scripts
+        if (p.parent.name if p.stem == "__init__" else p.stem) in code or importable(p.stem) in code
     ]:
         for path in named:
             scripts.remove(path)

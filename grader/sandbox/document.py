@@ -20,6 +20,8 @@ SHADOWED = {"abs", "all", "any", "divmod", "max", "min", "pow", "round", "sum"}
 _BUILTINS = vars(builtins).keys() - SHADOWED
 _MAKES_FUNCTION = {"vectorize", "frompyfunc", "partial", "lambdify", "grad", "elementwise_grad"}
 _CONSTANTS = {"e", "pi", "inf", "nan"}
+_ARITHMETIC = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop)
+_MAY_BE_EMPTY = re.compile(r"(?:pass|\.\.\.|None[\s,]*}?) *(?:#.*)?$", re.MULTILINE)
 POSITION = attrgetter("index")
 
 
@@ -41,10 +43,15 @@ class Document:
         self.number, self.source = number, source
         self._exercises, self._own_modules = exercises, own_modules
         self.has_cells = source.kind in ("notebook", "history")
-        self.statements = list(statements(source.chunks, is_main=self.has_cells))
+        self.is_main = self.has_cells or source.is_run
+        self.statements = list(statements(source.chunks, self.is_main))
         self.binders: dict[str, list[Statement]] = defaultdict(list)
         for index, statement in enumerate(self.statements):
             statement.index = index
+            # An experiment that repeats an import in its loop or `try` is not needed for that.
+            for each in () if statement.is_import else statement.imports:
+                if any(s.imports == (each,) for s in self.binders.get(each.name, [])[-1:]):
+                    statement.binds -= {each.name}
             for name in statement.binds:
                 self.binders[name].append(statement)
         self._open_ended = [each for each in self.statements if each.star or each.binds_anything]
@@ -178,9 +185,11 @@ class Document:
 
 
 def gives_data(statement: Statement) -> bool:
+    """Whether it may bind something that can be altered, as a number like `10**-12` cannot."""
     if statement.is_definition or statement.imports:
         return False
-    return not isinstance(getattr(statement.node, "value", None), ast.Constant)
+    value = getattr(statement.node, "value", statement.node)
+    return not value or not all(isinstance(each, _ARITHMETIC) for each in ast.walk(value))
 
 
 def _kind(statement: Statement, name: str, document: Document) -> Kind | None:
@@ -191,7 +200,8 @@ def _kind(statement: Statement, name: str, document: Document) -> Kind | None:
         imported = statement.imports[0]
         is_renamed = imported.attribute not in ("", name)
         return "written" if is_renamed or document.is_own(imported) else "value"
-    if statement.is_definition and "NotImplementedError" not in statement.text:
+    may_be_empty = not statement.reads_later and _MAY_BE_EMPTY.search(statement.text)
+    if statement.is_definition and not (may_be_empty or "NotImplementedError" in statement.text):
         return "written"
     match statement.node:
         case ast.FunctionDef(body=body) as function:
@@ -224,6 +234,11 @@ def _is_function(value: ast.expr | None, name: str, at: Statement, document: Doc
 
 
 def _progress(body: list[ast.stmt]) -> Kind:
+    match body:
+        case [ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(ast.Constant(None))]:
+            return "leftover"
+        case [ast.Return(ast.Dict(values=marks))] if {*map(ast.unparse, marks)} == {"None"}:
+            return "leftover"
     for step in body:
         if isinstance(step, ast.Return):
             break

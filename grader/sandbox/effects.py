@@ -4,7 +4,8 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,20 +19,12 @@ _HARMLESS = ({*dir(np.ndarray), *dir(str)} - _IN_PLACE) | {
     *("random", "normal", "uniform", "integers", "choice", "standard_normal", "rand", "randn"),
 }
 # Library functions that alter their first argument.
-_ALTERING = {
-    "shuffle",
-    "copyto",
-    "fill_diagonal",
-    "put",
-    "putmask",
-    "place",
-    "at",
-    "setattr",
-    "next",
-}
+_ALTERING = {"shuffle", "copyto", "fill_diagonal", "put", "putmask", "place", "at"}
+_ALTERING |= {"setattr", "next"}
 # Calls whose results share their contents with their arguments. So may any class's.
 _SHARING = {"zip", "enumerate", "reversed", "iter", "list", "tuple", "dict", "asarray", "partial"}
-_VIEWS = {"values", "items", "get", "parameters", "reshape", "ravel", "view"}
+_SHARING |= {"getattr", "atleast_1d", "atleast_2d"}
+_VIEWS = {"values", "items", "get", "reshape", "ravel", "view", "squeeze", "transpose"}
 _CONFIGURES = re.compile(r"set_(?!print)|manual_seed")
 
 
@@ -45,6 +38,8 @@ class Effects(NamedTuple):
     alters_arguments: bool
     # The names that each name may share an object with.
     shares: dict[str, set[str]]
+    # The parameters and globals that a function's result may share an object with.
+    returned: set[str]
 
 
 def alterations(
@@ -56,13 +51,14 @@ def alterations(
 
     `is_opaque` tells the imports of functions that are the student's, and so may alter anything.
     """
-    effects = cache(_effects)
+    effects = _Study(binders)
     active = [each for each in statements if each.reads]
     shares: dict[str, set[str]] = defaultdict(set)
     for statement in active:
         if not statement.is_definition:
             for name, others in effects(statement).shares.items():
-                shares[name] |= others if name in statement.binds else set()
+                if name in statement.binds or name in statement.reads:
+                    shares[name] |= others
     holders: dict[str, set[str]] = defaultdict(set)
     for name, others in shares.items():
         for other in others:
@@ -71,22 +67,25 @@ def alterations(
 
     def called_through(name: str) -> Iterable[str]:
         bodies = (
-            each.reads | each.reads_later for each in binders.get(name, ()) if each.is_definition
+            each.reads_later.union(each.reads if each.is_definition else ())
+            for each in binders.get(name, ())
         )
         return shares[name].union(*bodies)
 
     @cache
     def reached(name: str) -> list[Statement]:
         found = (each for n in _closure([name], called_through) for each in binders.get(n, ()))
-        return [each for each in found if each.is_definition or each.is_import]
+        return [
+            each for each in found if each.is_definition or each.is_import or each.holds_functions
+        ]
 
     @cache
     def alters_arguments(name: str) -> bool:
         found = reached(name)
-        return any(effects(s).alters_arguments if s.is_definition else is_opaque(s) for s in found)
+        return any(is_opaque(s) if s.is_import else effects(s).alters_arguments for s in found)
 
     for statement in active:
-        called = {each for name in statement.reads for each in reached(name) if each.is_definition}
+        called = {each for name in statement.reads for each in reached(name) if not each.is_import}
         run = [*map(effects, called), *([] if statement.is_definition else [effects(statement)])]
         sure = {name for each in run for name in each.sure}
         possible = sure.union(*(each.possible for each in run))
@@ -105,7 +104,7 @@ def changes_its_module(name: str, binders: Mapping[str, list[Statement]]) -> boo
         return [each for each in binders.get(name, ()) if each.is_definition]
 
     called = _closure([name], lambda n: (m for each in functions(n) for m in each.reads_later))
-    found = [_effects(each) for n in called for each in functions(n)]
+    found = [*map(_Study(binders), (each for n in called for each in functions(n)))]
     holds_data = (n for each in found for n in each.possible if not functions(n))
     return any(each.sure for each in found) or any(
         not binder.imports for n in holds_data for binder in binders.get(n, ())
@@ -121,65 +120,138 @@ def _closure(names: Iterable[str], following: Callable[[str], Iterable[str]]) ->
     return found
 
 
-def _effects(statement: Statement) -> Effects:
-    sure: set[str] = set()
-    possible: set[str] = set()
-    passed: dict[str, set[str]] = defaultdict(set)
-    declared: set[str] = set()
-    parameters: set[str] = set()
-    shares: dict[str, set[str]] = defaultdict(set)
-    pending: list[ast.AST] = [statement.node]
-    while pending:
-        match node := pending.pop():
-            case ast.FunctionDef(name="__init__"):
-                continue  # It alters only the new object.
-            case ast.Global():
-                declared.update(node.names)
-            case ast.arg():
-                parameters.add(node.arg)
-            case ast.Attribute() | ast.Subscript() if not isinstance(node.ctx, ast.Load):
-                sure |= _roots(node)
-            case ast.AugAssign():
-                possible |= _roots(node.target)
-            case ast.Assign(targets=[target, *_], value=value) | ast.For(target=target, iter=value):
-                for name in _roots(target):
-                    shares[name] |= _roots(value)
-            case ast.Call():
-                arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
-                for callee in _roots(node.func):
-                    passed[callee].update([callee], *map(_roots, arguments))
-                possible.update(*(_roots(k.value) for k in node.keywords if k.arg == "out"))
-                verb = _verb(node)
-                if verb in _ALTERING and arguments:
-                    possible |= _roots(arguments[0])
-                if isinstance(node.func, ast.Attribute) and verb not in _HARMLESS:
-                    (sure if _CONFIGURES.match(verb) else possible).update(_roots(node.func))
-        pending += ast.iter_child_nodes(node)
-    possible = _closure(sure | possible, shares.__getitem__)
-    outer = statement.reads | statement.reads_later | statement.binds
-    given: dict[str, set[str]] = defaultdict(set)
-    for callee, names in passed.items():
-        given[callee if callee in outer else ""] |= _closure(names, shares.__getitem__) & outer
-    alters_arguments = not parameters.isdisjoint(possible)
-    return Effects(sure & outer | declared, possible & outer, given, alters_arguments, shares)
+class _Study:
+    """The effects of one document's statements, each worked out once."""
+
+    def __init__(self, binders: Mapping[str, list[Statement]]) -> None:
+        self._binders = binders
+        self._known: dict[Statement, Effects] = {}
+
+    def __call__(self, statement: Statement) -> Effects:
+        if statement not in self._known:
+            # For a function that calls itself.
+            self._known[statement] = Effects(set(), set(), {}, False, {}, set())
+            self._known[statement] = self._effects(statement)
+        return self._known[statement]
+
+    def _effects(self, statement: Statement) -> Effects:
+        sure: set[str] = set()
+        possible: set[str] = set()
+        passed: dict[str, set[str]] = defaultdict(set)
+        declared = set(statement.files_written)
+        parameters: set[str] = set()
+        returned: set[str] = set()
+        shares: dict[str, set[str]] = defaultdict(set)
+        outer = {*statement.reads, *statement.reads_later, *statement.binds}
+        roots = partial(self._roots, outer)
+        pending: list[ast.AST] = [statement.node]
+        while pending:
+            match node := pending.pop():
+                case ast.FunctionDef(name="__init__"):
+                    # Its assignments alter only the new object.
+                    pending += [node.args, *(s for s in node.body if type(s) is not ast.Assign)]
+                    continue
+                case ast.FunctionDef() if node is not statement.node:
+                    shares[node.name] |= _names(node) | statement.binds
+                case ast.Global():
+                    declared.update(node.names)
+                case ast.arg():
+                    parameters.add(node.arg)
+                case ast.Attribute() | ast.Subscript() if not isinstance(node.ctx, ast.Load):
+                    sure |= roots(node)
+                case ast.AugAssign():
+                    possible |= roots(node.target)
+                case ast.Return(value=value) | ast.Yield(value=value) | ast.Lambda(body=value):
+                    returned |= roots(value)
+                case ast.Call():
+                    arguments = [*node.args, *(keyword.value for keyword in node.keywords)]
+                    for callee in roots(node.func):
+                        passed[callee].update([callee], *map(roots, arguments))
+                    possible |= roots(*(k.value for k in node.keywords if k.arg == "out"))
+                    verb = _verb(node)
+                    if verb in _ALTERING:
+                        possible |= roots(*arguments[:1])
+                    if isinstance(node.func, ast.Attribute) and verb not in _HARMLESS:
+                        (sure if _CONFIGURES.match(verb) else possible).update(roots(node.func))
+            for target, source in _bindings(node):
+                for name in roots(target):
+                    shares[name] |= roots(source)
+            pending += ast.iter_child_nodes(node)
+        possible, returned = (_closure(n, shares.__getitem__) for n in (sure | possible, returned))
+        given: dict[str, set[str]] = defaultdict(set)
+        for callee, names in passed.items():
+            given[callee if callee in outer else ""] |= _closure(names, shares.__getitem__) & outer
+        return Effects(
+            sure & outer | declared,
+            possible & outer,
+            given,
+            not parameters.isdisjoint(possible),
+            shares,
+            returned & (outer | parameters),
+        )
+
+    def _roots(self, outer: set[str], *nodes: ast.AST | None) -> set[str]:
+        """The names of the objects that the expressions' values are, or are part of, or hold."""
+        found, pending = set(), list(nodes)
+        while pending:
+            match node := pending.pop():
+                case ast.Name():
+                    found.add(node.id)
+                case ast.Attribute() | ast.Subscript() | ast.Starred() | ast.NamedExpr():
+                    pending.append(node.value)
+                case ast.Tuple(elts=parts) | ast.List(elts=parts) | ast.Dict(values=parts):
+                    pending += parts
+                case ast.IfExp():
+                    pending += [node.body, node.orelse]
+                case ast.ListComp(elt=item) | ast.GeneratorExp(elt=item) | ast.DictComp(value=item):
+                    if self._roots(outer, item):
+                        pending += [item, *(each.iter for each in node.generators)]
+                case ast.BinOp(op=ast.Add()) if ast.List in (type(node.left), type(node.right)):
+                    pending += [node.left, node.right]
+                case ast.Call():
+                    pending += self._result(outer, node)
+        return found
+
+    def _result(self, outer: set[str], call: ast.Call) -> Iterator[ast.expr]:
+        """What a call may hand back. The globals among it are added to `outer`."""
+        verb, keywords = _verb(call), {each.arg: each.value for each in call.keywords}
+        if verb in _SHARING or verb[:1].isupper():
+            yield from [call.func, *call.args, *keywords.values()]
+        elif isinstance(call.func, ast.Attribute):
+            owners = self._binders.get(getattr(call.func.value, "id", ""), ())
+            if (verb in _VIEWS or verb not in _HARMLESS) and not any(s.imports for s in owners):
+                yield call.func
+        else:
+            for function in (s for s in self._binders.get(verb, ()) if s.is_definition):
+                given = dict(zip(function.parameters.split(","), call.args, strict=False))
+                given.update((name, value) for name, value in keywords.items() if name)
+                returned = self(function).returned
+                outer |= returned - given.keys()
+                yield from (given.get(name, ast.Name(name)) for name in returned)
+
+
+def _bindings(node: ast.AST) -> Iterator[tuple[ast.expr | None, ast.expr | None]]:
+    """Each target with the value that it is given, or given a part of, or given to hold."""
+    match node:
+        case ast.Assign():
+            yield from ((target, node.value) for target in node.targets)
+            yield from product(node.targets, repeat=2) if node.targets[1:] else ()
+        case ast.AnnAssign() | ast.NamedExpr():
+            yield node.target, node.value
+        case ast.For() | ast.comprehension():
+            yield node.target, node.iter
+        case ast.withitem():
+            yield node.optional_vars, node.context_expr
+        case ast.arguments():
+            for parameter, default in zip(node.args[::-1], node.defaults[::-1], strict=False):
+                yield ast.Name(parameter.arg), default
+        case ast.Call(func=ast.Attribute(attr="append" | "extend" | "add"), args=[item]):
+            yield node.func, item
 
 
 def _verb(call: ast.Call) -> str:
     return str(getattr(call.func, "attr", "") or getattr(call.func, "id", ""))
 
 
-def _roots(node: ast.AST) -> set[str]:
-    """The names of the objects that an expression's value is, or is part of, or holds."""
-    match node:
-        case ast.Name():
-            return {node.id}
-        case ast.Attribute() | ast.Subscript() | ast.Starred():
-            return _roots(node.value)
-        case ast.Tuple(elts=parts) | ast.List(elts=parts) | ast.Dict(values=parts):
-            return set().union(*map(_roots, parts))
-        case ast.Call() if _verb(node) in _SHARING or _verb(node)[:1].isupper():
-            parts = [node.func, *node.args, *(keyword.value for keyword in node.keywords)]
-            return set().union(*map(_roots, parts))
-        case ast.Call() if _verb(node) in _VIEWS:
-            return _roots(node.func)
-    return set()
+def _names(node: ast.AST) -> set[str]:
+    return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}

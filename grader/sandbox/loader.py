@@ -180,14 +180,14 @@ class Loader:
         return scope.values
 
     def _new_scope(self, document: Document) -> Scope:
-        name = "__main__" if document.has_cells else f"{PACKAGE}.file{document.number}"
+        name = "__main__" if document.is_main else f"{PACKAGE}.file{document.number}"
         if name not in sys.modules:
             # Data classes and pickle look their module up.
             stem = Path(document.source.path).stem
             sys.modules[name] = self.importer.own_module(document, stem, 1)
         values = {"__name__": name, "__builtins__": self._builtins, DOCUMENT: document}
         values["__file__"] = f"{self._root}{os.sep}{document.source.path}"
-        if document.has_cells:
+        if document.is_main:
             values["np"] = np  # The notebook's first cell may have been deleted.
         self._scopes.append(Scope(document, values))
         return self._scopes[-1]

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 PACKAGE = "exercises"
 MOST_CANDIDATES = 12
 READS_FILE = re.compile(
-    r"\b(?:open|load\w*|read_\w+|genfromtxt|fromfile|spec_from_file_location|run_path)\("
+    r"\b(?:open|load\w*|read(?:_\w+)?|genfromtxt|fromfile|spec_from_file_location|run_path)\("
 )
 # Libraries that students reach for, and the name that pip knows each by.
 LIBRARIES = {"sklearn": "scikit-learn", "pylab": "matplotlib", "yaml": "PyYAML"} | {
@@ -45,6 +45,8 @@ class Source(NamedTuple):
     checks: tuple[Check, ...] = ()
     # The course's module that its name says it is, if any.
     module: str = ""
+    # Whether `%run` names it, which makes it the main program.
+    is_run: bool = False
 
 
 class Choice(NamedTuple):

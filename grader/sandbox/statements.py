@@ -13,9 +13,12 @@ from grader.sandbox.blocks import Block, Compiled, compiled, split
 from grader.sandbox.program import READS_FILE, Chunk, place
 
 # What statements hand on without a name: the random seed, the working folder, files.
-SETTINGS, _FILE = "<settings>", "<file>"
+SETTINGS, _ANY_FILE, _UNNAMED_FILE = "<settings>", "<any file>", "<unnamed file>"
 _SETS = re.compile(r"(?:\w+\.)*(?:(?:seed|chdir|setrecursionlimit|getcontext)\(|environ\[)")
-_WRITES_FILE = re.compile(r"\b(?:save(?:z\w*|txt)?|dump|write\w*|to_csv|tofile)\(")
+_WRITES_FILE = re.compile(
+    r"(?<!stdout\.)(?<!tqdm\.)(?<!plt\.)"
+    r"\b(?:save(?:z\w*|txt)?|dump|write\w*|to_csv|tofile|close|makedirs|mkdir)\("
+)
 _FILE_NAME = re.compile(r"""([\w-]+)\.\w{1,7}["']""")
 _BINDS_ANYTHING = re.compile(r"\b(?:globals|vars|locals)\(\)(?:\[.*\] *=[^=]|\.update)|\bexec\(")
 _MAIN_GUARD = re.compile(r"""if[ (]+__name__ *== *["']__main__""")
@@ -44,6 +47,8 @@ class Statement:
     imports: tuple[Import, ...] = ()
     inner_imports: tuple[Import, ...] = ()
     is_definition = is_import = binds_anything = False
+    # It is no definition, but may bind functions: a `def` under `if`, or a table of lambdas.
+    holds_functions = False
     # Its position in its document.
     index = 0
 
@@ -95,7 +100,7 @@ class Statement:
                 each for each in _imports(self.node) if each not in self.imports
             )
         if self.is_definition and ("random" in self.text or "open" in later or "load" in self.text):
-            self.reads_later |= {SETTINGS} | self._files(READS_FILE)
+            self.reads_later |= {SETTINGS} | self._files_read
 
     def _study_tree(self, code: CodeType, later: set[str]) -> None:
         node, used = self.node, _instructions(code)
@@ -118,19 +123,28 @@ class Statement:
         self.reads = frozenset(exposed & (loaded if is_function else loaded | later))
         if re.search(r"\b(?:def|lambda)\b", self.text):
             self.reads_later = frozenset(later)
+            self.holds_functions = isinstance(node, ast.Assign) or "def " in self.text
         if self.is_definition:
             return
         if self.reads:
-            self.reads |= {SETTINGS} | self._files(READS_FILE)
-        self.binds |= self._files(_WRITES_FILE)
+            self.reads |= {SETTINGS} | self._files_read
+        self.binds |= self.files_written
         if _SETS.match(self.text):
             self.binds |= {SETTINGS}
         self.binds_anything = bool(_BINDS_ANYTHING.search(self.text))
 
-    def _files(self, verb: re.Pattern[str]) -> frozenset[str]:
+    @property
+    def files_written(self) -> set[str]:
+        return self._files(_WRITES_FILE, _ANY_FILE, otherwise=_UNNAMED_FILE)
+
+    @property
+    def _files_read(self) -> set[str]:
+        return self._files(READS_FILE, _UNNAMED_FILE, otherwise=_ANY_FILE)
+
+    def _files(self, verb: re.Pattern[str], also: str, otherwise: str) -> set[str]:
         if not verb.search(self.text):
-            return _NO_NAMES
-        return frozenset(_FILE + stem for stem in _FILE_NAME.findall(self.text) or [""])
+            return set()
+        return {also, *([f"<file>{stem}" for stem in _FILE_NAME.findall(self.text)] or [otherwise])}
 
 
 def statements(chunks: tuple[Chunk, ...], is_main: bool) -> Iterator[Statement]:

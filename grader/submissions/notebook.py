@@ -95,8 +95,11 @@ def code_cells(
 
 def written_files(cells: list[Cell]) -> dict[str, bytes]:
     """The files that `%%writefile` cells would have saved."""
-    magics = (WRITES_FILE.match(cell["source"]) for cell in cells)
-    return {magic[1]: magic.string[magic.end() :].encode() for magic in magics if magic}
+    files: dict[str, bytes] = {}
+    for magic in filter(None, (WRITES_FILE.match(cell["source"]) for cell in cells)):
+        before = files.get(magic["name"], b"") if magic["appends"] else b""
+        files[magic["name"]] = before + magic.string[magic.end() :].rstrip("\n").encode() + b"\n"
+    return files
 
 
 def written_answers(cells: list[Cell], course: Course) -> Iterator[tuple[str, str, bool]]:

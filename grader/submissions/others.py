@@ -15,20 +15,11 @@ MAX_DATA_FILES = 50
 MAX_DATA_BYTES = 8 * MEGABYTE
 _MOST_LOOKED_INTO = 100
 _CLOSED = {".rar", ".7z", ".gz", ".zipx", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages"}
-_TEXT = {
-    "",
-    ".txt",
-    ".md",
-    ".rmd",
-    ".qmd",
-    ".html",
-    ".htm",
-    ".json",
-    ".pyw",
-    ".bak",
-    ".orig",
-    ".old",
-}
+_TEXT = {"", ".txt", ".text", ".md", ".rmd", ".qmd", ".rst", ".tex", ".html", ".htm", ".json"}
+_TEXT |= {".ipy", ".pyw", ".bak", ".orig", ".old"}
+# A page colours each word in a tag of its own.
+_DEFINITION = re.compile(rb"def(?: |</?span[^<>]{0,99}>){1,9}(\w+)[(<]")
+_WORD = re.compile(r"\*\.\w+|[\w-]+")
 _STRING = re.compile(r"""["']([^"'\n]{1,200})["']""")
 
 
@@ -36,21 +27,22 @@ def data_files(files: list[Member], code: str) -> tuple[dict[str, bytes], list[s
     """The files that the code may open, and notes on those that it will not find."""
     if not (files and READS_FILE.search(code)):
         return {}, []
-    words = {word for text in _STRING.findall(code) for word in re.findall(r"[\w-]+", text)}
+    strings = " ".join(_STRING.findall(code))
+    words = set(_WORD.findall(strings))
     data: dict[str, bytes] = {}
     notes, size = [], 0
     for file in sorted(files, key=lambda file: file.size):
-        stem = PurePosixPath(file.name).name.partition(".")[0]
-        # As in f"weights{n}.npy". A colon or a backslash would lead out of the folder on Windows.
-        is_named = {stem, stem.rstrip("0123456789")} & words and not re.search(
-            r"[:\\\0]", file.name
-        )
-        if not is_named:
+        stem, _, suffix = PurePosixPath(file.name).name.partition(".")
+        is_named = words.issuperset(_WORD.findall(stem) or [""])
+        # As in f"weights{n}.npy" and "*.npy".
+        may_be_named = stem.rstrip("0123456789") in words or f"*.{suffix}" in words
+        # A colon or a backslash would lead out of the folder on Windows.
+        if not (is_named or may_be_named) or re.search(r"[:\\\0]", file.name):
             continue
         has_room = len(data) < MAX_DATA_FILES and size + file.size <= MAX_DATA_BYTES
         if has_room and (content := _content(file)) is not None:
             data[file.name], size = content, size + file.size
-        elif stem in words:
+        elif is_named:
             limits = f"{MAX_DATA_FILES} readable files of {MAX_DATA_BYTES // MEGABYTE} MB in all"
             notes.append(f"{printable(file.name)} was not read. Code is given at most {limits}.")
     return data, notes[:3]
@@ -68,12 +60,13 @@ def unread_work(files: list[Member], course: Course) -> list[str]:
             ".py" in path.name
             or ".ipynb" in path.name
             or (is_named_like_work and path.suffix in _TEXT)
+            or (path.suffix == ".html" and file.size > MEGABYTE)
         ):
             found.append(file.name)
         elif path.suffix in _TEXT and file.size <= MEGABYTE and looked_into < _MOST_LOOKED_INTO:
             looked_into += 1
             text = (_content(file) or b"").replace(b"\0", b"")
-            defined = re.findall(rb'(?m)(?:^|")def (\w+)\(', text)
+            defined = _DEFINITION.findall(text)
             found += [file.name] * any(name.decode() in course.catalogue for name in defined)
     advice = "Answers count only in .py and .ipynb files, which may be zipped."
     return [f"{printable(name)} was not read. {advice}" for name in found]

@@ -18,6 +18,7 @@ from grader.submissions.archives import Member
 from grader.submissions.files import Files, Upload, gather
 from grader.submissions.notebook import written_answers, written_files
 from grader.submissions.others import data_files, unread_work
+from grader.submissions.python import RUNS, importable
 from grader.submissions.sources import SourceFile
 from grader.text import printable, suggestion
 
@@ -103,21 +104,22 @@ def read_gathered(name: str, gathered: Files, course: Course) -> Submission:
 
 
 def source_files(gathered: Files, course: Course) -> list[SourceFile]:
-    """Also what `%%writefile` cells would have saved, where that was not handed in as well."""
-    files = {name: SourceFile(name, text, course) for name, text in gathered.contents.items()}
-    for notebook in [file for file in files.values() if file.is_notebook]:
+    """Also what `%%writefile` cells would save, ahead of the files that they would replace."""
+    files = [SourceFile(name, text, course) for name, text in gathered.contents.items()]
+    for notebook in [file for file in files if file.is_notebook]:
         with contextlib.suppress(Unreadable):
             for written, content in written_files(notebook.cells).items():
                 name = str(notebook.path.parent / written)
-                if name.endswith(".py"):
-                    files.setdefault(name, SourceFile(name, content, course))
-                else:
+                if not name.endswith(".py"):
                     gathered.others.append(in_memory(name, content))
-    labels = Counter(file.label for file in files.values())
-    for file in files.values():
+                elif content.split() != gathered.contents.get(name, b"").split():
+                    files.insert(0, SourceFile(name, content, course))
+                    files[0].label += f" in {notebook.label}" * (name in gathered.contents)
+    labels = Counter(file.label for file in files)
+    for file in files:
         if labels[file.label] > 1:
             file.label = printable(file.name)
-    return list(files.values())
+    return files
 
 
 def _require_variant(files: Iterable[SourceFile], course: Course) -> None:
@@ -159,7 +161,10 @@ def link(
 ) -> tuple[Program, list[str]]:
     """The program, and notes on data that it cannot have. A kernel's history comes last."""
     files = in_order + helpers
-    sources = [file.source(holds_answers=file in in_order) for file in files]
+    texts = [file.code for file in files] + [c.text for c in (history.chunks if history else ())]
+    code = "\n".join(texts)
+    run = set(RUNS.findall(code))
+    sources = [file.source(file in in_order, importable(file.stem) in run) for file in files]
     sources += [history] if history else []
     # By any tail of its path, since students change sys.path and start Python in any folder.
     imports: dict[str, list[int]] = {"": []}
@@ -171,11 +176,11 @@ def link(
                 imports.setdefault(".".join(parts[start:end]), [])
     # Then by the name that it had before it was copied, or by the module that it stands for.
     for number, file in enumerate(files):
-        for name in (file.original, *(sorted(file.modules) if file in in_order else ())):
+        modules = sorted(file.modules) if file in in_order else ()
+        for name in (file.original, *({importable(file.stem)} & run), *modules):
             imports.setdefault(name, []).append(number)
     for module in course.modules:
         imports.setdefault(module, []).extend([len(files)] if history else [])
-    code = "\n".join(chunk.text for source in sources for chunk in source.chunks)
     # A script may also be opened as a file.
     named = set(re.findall(r"""([\w-]{1,99}\.py)["']""", code)) if ".py" in code else ()
     scripts = [in_memory(file.name, file.content) for file in files if file.path.name in named]

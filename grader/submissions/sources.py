@@ -12,7 +12,13 @@ from grader.errors import Unreadable
 from grader.sandbox.program import Check, Chunk, Source
 from grader.submissions.files import CODE_SUFFIX
 from grader.submissions.notebook import STUB_BODY, code_cells, read_notebook
-from grader.submissions.python import checks_in, from_marimo, with_plain_spaces, without_kit_lines
+from grader.submissions.python import (
+    checks_in,
+    from_export,
+    from_marimo,
+    with_plain_spaces,
+    without_kit_lines,
+)
 from grader.text import printable
 
 MAX_CODE_CHARACTERS = 1_000_000
@@ -70,19 +76,18 @@ class SourceFile:
             )
             self._limited("".join(chunk.text for chunk in chunks))
         else:
-            chunks = [
-                Chunk(self.label, from_marimo(with_plain_spaces(self._limited(self._decode()))))
-            ]
+            text = with_plain_spaces(self._limited(self._decode()))
+            chunks = [Chunk(self.label, from_marimo(from_export(text)))]
         # A script that was exported from the notebook has the kit's lines too.
         if self.is_notebook or "grader.notebook" in chunks[0].text:
             self.checks = checks_in(chunks)
             chunks = [Chunk(label, without_kit_lines(text)) for label, text in chunks]
         return tuple(chunks)
 
-    def source(self, holds_answers: bool) -> Source:
+    def source(self, holds_answers: bool, is_run: bool) -> Source:
         path = str(self.path.with_name(f"{self.stem}.py"))
         if not holds_answers:
-            return Source(path, self.chunks, "helper")
+            return Source(path, self.chunks, "helper", is_run=is_run)
         checks = tuple(self.checks)
         return Source(
             path, self.chunks, "notebook" if self.is_notebook else "file", checks, self.module
