@@ -62,9 +62,9 @@ def test_it_is_released_and_graded_in_every_way(tmp_path):
 
     grade("class", "submissions", "--output", "results", "--course", ".", cwd=tmp_path)
     with (tmp_path / "results/grades.csv").open(encoding="utf-8-sig") as file:
-        assert {r["student"]: r["score"] for r in csv.DictReader(file)} == {
-            "right": "20",
-            "wrong": "14",
+        assert {r["student"]: float(r["score"]) for r in csv.DictReader(file)} == {
+            "right": 20,
+            "wrong": 14,
         }
 
     classroom = Classroom(tmp_path / "release", COURSE.name)

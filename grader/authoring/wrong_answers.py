@@ -1,12 +1,16 @@
 """Submitting what should earn nothing: placeholders, mutants, and the code that students get."""
 
 import ast
+import copy
 import itertools
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from grader.checks.suite import suite_of
 from grader.course import Course, Exercise
@@ -23,6 +27,7 @@ from grader.text import printable
 
 # Fixed, so that an audit passes or fails alike on every run.
 _SEEDS = range(6)
+_LIKELIEST = 3
 _PLACEHOLDERS = ("None", "0", "1", "args[0]", "0 * args[0]", "args[-1]")
 _DISTORTIONS = ("1000 + 7 * x", "-1000 - 7 * x", "0 * x")
 _DISTORTED = """
@@ -103,7 +108,7 @@ def surviving_mutants(grader: Grader) -> Iterator[str]:
     for each in (each for each in formulas if each not in passed):
         yield f"{each.origin}: the formula of {each.id} fails its own checks."
     found = {
-        each: {_definition(each, source): source for source in _kept(course, each, _mutants)}
+        each: {_definition(each, source): source for source in _kept(course, each, _doubtful_mutants)}
         for each in exercises
     }
     for each, definition in _passing(grader, found):
@@ -182,13 +187,30 @@ def _definition(exercise: Exercise, source: str) -> str:
     return f"def {exercise.signature}:\n    return _evaluate({source!r}, dict(locals()))\n"
 
 
-def _mutants(course: Course, exercise: Exercise) -> list[str]:
+def _doubtful_mutants(course: Course, exercise: Exercise) -> list[str]:
+    """The likeliest few, and any that the practice values do not plainly refuse."""
     from grader.formulas import code_mutants, mutants
 
-    if isinstance(exercise, FormulaExercise):
-        return [each.source for each in mutants.mutants(course, exercise)]
-    assert isinstance(exercise, CodeExercise)
-    return [each.source for each in code_mutants.mutants(course, exercise)]
+    def result(source: str, args: tuple[Any, ...]) -> Any:
+        if isinstance(exercise, FormulaExercise):
+            right = reference(course, exercise.id)
+            return right.shaped(numeric.evaluate(source, right.named(args)))
+        exec(source, names := {"np": np} | calls.solutions(course))
+        return calls.plain(names[exercise.id](*copy.deepcopy(args)))
+
+    def is_refused(source: str) -> bool:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                given = ((each, each.numbers(result(source, each.call.args))) for each in probes)
+                return any(each.fits(got) and not each.holds(got) for each, got in given)
+        except Exception:  # A mutant may do anything, and the grader may make allowance for it.
+            return False
+
+    evidence = table(course, "practice", exercise.id).evidence
+    probes = [each for batch in evidence for each in batch.probes]
+    derive: Any = mutants.mutants if isinstance(exercise, FormulaExercise) else code_mutants.mutants
+    sources = [each.source for each in derive(course, exercise)]
+    return [each for at, each in enumerate(sources) if at < _LIKELIEST or not is_refused(each)]
 
 
 def _passing(
