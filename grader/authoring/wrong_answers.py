@@ -1,16 +1,12 @@
 """Submitting what should earn nothing: placeholders, mutants, and the code that students get."""
 
 import ast
-import copy
 import itertools
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from grader.checks.suite import suite_of
 from grader.course import Course, Exercise
@@ -18,8 +14,8 @@ from grader.course.cache import cached
 from grader.course.exercises import CodeExercise, FormulaExercise
 from grader.course.folder import PUBLIC
 from grader.course.sources import shared_preamble
-from grader.course.tables import subject_of, table
-from grader.formulas import calls, numeric
+from grader.course.tables import subject_of
+from grader.formulas import calls, numeric, vetting
 from grader.formulas.values import reference
 from grader.grading.engine import Grader
 from grader.submissions.reader import from_source
@@ -27,7 +23,6 @@ from grader.text import printable
 
 # Fixed, so that an audit passes or fails alike on every run.
 _SEEDS = range(6)
-_LIKELIEST = 3
 _PLACEHOLDERS = ("None", "0", "1", "args[0]", "0 * args[0]", "args[-1]")
 _DISTORTIONS = ("1000 + 7 * x", "-1000 - 7 * x", "0 * x")
 _DISTORTED = """
@@ -108,7 +103,10 @@ def surviving_mutants(grader: Grader) -> Iterator[str]:
     for each in (each for each in formulas if each not in passed):
         yield f"{each.origin}: the formula of {each.id} fails its own checks."
     found = {
-        each: {_definition(each, source): source for source in _kept(course, each, _doubtful_mutants)}
+        each: {
+            _definition(each, source): source
+            for source in _kept(course, each, vetting.doubtful_mutants)
+        }
         for each in exercises
     }
     for each, definition in _passing(grader, found):
@@ -122,7 +120,7 @@ def wrong_spellings(grader: Grader) -> Iterator[str]:
     course = grader.course
     for each in course.exercises:
         if isinstance(each, (CodeExercise, FormulaExercise)) and each.spellings:
-            for number in _kept(course, each, _wrong_spellings):
+            for number in _kept(course, each, vetting.wrong_spellings):
                 yield f"{each.origin}: spelling {number} of {each.id} is not a right answer."
 
 
@@ -131,26 +129,6 @@ def _kept(course: Course, exercise: Exercise, derive: Callable[[Course, Any], An
     return cached(
         subject_of(course, "mutants", exercise.id), name, partial(derive, course, exercise)
     )
-
-
-def _wrong_spellings(course: Course, exercise: CodeExercise | FormulaExercise) -> list[int]:
-    from grader.formulas import code_mutants, forms, mutants, symbolic
-
-    if isinstance(exercise, CodeExercise):
-        return list(filter(None, code_mutants.wrong_spellings(course, exercise)))
-    right, formula, found = reference(course, exercise.id), exercise.formula, []
-    probes = table(course, "practice", exercise.id).batches["values"].probes
-    for number, text in enumerate(exercise.spellings, 1):
-        written = forms.written_out(course, symbolic.as_written(course, text, formula), formula)
-        source = symbolic.source(written)
-        given = (
-            right.shaped(mutants.try_evaluate(source, right.named(p.call.args))) for p in probes
-        )
-        if not all(
-            each.widened(1e-4).holds(value) for each, value in zip(probes, given, strict=True)
-        ):
-            found.append(number)
-    return found
 
 
 def answers_in_public_code(grader: Grader) -> Iterator[str]:
@@ -185,32 +163,6 @@ def _definition(exercise: Exercise, source: str) -> str:
     if not isinstance(exercise, FormulaExercise):
         return source
     return f"def {exercise.signature}:\n    return _evaluate({source!r}, dict(locals()))\n"
-
-
-def _doubtful_mutants(course: Course, exercise: Exercise) -> list[str]:
-    """The likeliest few, and any that the practice values do not plainly refuse."""
-    from grader.formulas import code_mutants, mutants
-
-    def result(source: str, args: tuple[Any, ...]) -> Any:
-        if isinstance(exercise, FormulaExercise):
-            right = reference(course, exercise.id)
-            return right.shaped(numeric.evaluate(source, right.named(args)))
-        exec(source, names := {"np": np} | calls.solutions(course))
-        return calls.plain(names[exercise.id](*copy.deepcopy(args)))
-
-    def is_refused(source: str) -> bool:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                given = ((each, each.numbers(result(source, each.call.args))) for each in probes)
-                return any(each.fits(got) and not each.holds(got) for each, got in given)
-        except Exception:  # A mutant may do anything, and the grader may make allowance for it.
-            return False
-
-    evidence = table(course, "practice", exercise.id).evidence
-    probes = [each for batch in evidence for each in batch.probes]
-    derive: Any = mutants.mutants if isinstance(exercise, FormulaExercise) else code_mutants.mutants
-    sources = [each.source for each in derive(course, exercise)]
-    return [each for at, each in enumerate(sources) if at < _LIKELIEST or not is_refused(each)]
 
 
 def _passing(
