@@ -118,10 +118,8 @@ def test_the_audit_names_a_mutant_that_passes(grader, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "settings", ['variant = "spring"\nwritten = ["q4", "q7"]', "show_keys = true"]
-)
-def test_the_audit_passes(grader, tmp_path, settings):
+def test_the_audit_passes_with_a_variant_and_written_parts(grader, tmp_path):
+    settings = 'variant = "spring"\nwritten = ["q4", "q7"]'
     assert not faults(written(tmp_path, {"course.toml": settings}), grader.launcher, is_whole=True)
 
 

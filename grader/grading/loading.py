@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from grader.checks.mismatch import show_error
 from grader.course import Exercise
+from grader.course.sources import without_solution
 from grader.results import Status
 from grader.sandbox.session import Session, Skipped
 from grader.submissions.reader import Submission
@@ -57,7 +58,7 @@ class Absence(NamedTuple):
 
 
 def explain_absence(
-    exercise: Exercise, session: Session, submission: Submission, is_missing: bool
+    exercise: Exercise, session: Session, submission: Submission, is_missing: bool, source: str
 ) -> Absence:
     """Why there is nothing to check. If the function is not missing, it raises the stub's error."""
     name, candidate = exercise.id, session.candidate(exercise.id)
@@ -87,7 +88,9 @@ def explain_absence(
             printable(values[0].place),
             ("missing-function",),
         )
-    if not is_missing and candidate and candidate.kind != "stub":
+    # A course may give students some code around the part that they write.
+    is_as_given = bool(exercise.source) and without_solution(exercise.source).strip() in source
+    if not is_missing and candidate and candidate.kind != "stub" and not is_as_given:
         message = f"{name} still reaches `raise NotImplementedError`, which ends it there."
         advice = ["Delete that line, and make sure that every case ends in a return."]
         return Absence("error", "\n".join([message, *advice]), "", ("leftover-raise",))

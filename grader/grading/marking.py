@@ -177,7 +177,9 @@ class Marking:
             return result
         result = replace(result, output=printable_lines(trial.output))
         if trial.is_missing or trial.is_untouched:
-            absence = explain_absence(exercise, self._session, self._submission, trial.is_missing)
+            absence = explain_absence(
+                exercise, self._session, self._submission, trial.is_missing, chosen.source
+            )
             return replace(
                 result,
                 status=absence.status,
