@@ -41,10 +41,11 @@ def test_shares_add_up_exactly():
         ('[limits]\ncall_seconds = "3"', "'limits.call_seconds'"),
         ('[limits]\ntitle = "x"', "'title' must come before"),
         ("title = ", "line 1"),
+        ('title =\xa0"x"', r"It reads: title =\xa0"),
     ],
 )
 def test_a_mistake_names_its_key(tmp_path, text, says):
-    (tmp_path / "course.toml").write_text(text + "\n")
+    (tmp_path / "course.toml").write_text(text + "\n", encoding="utf-8")
     with pytest.raises(KitError, match=f"course.toml.*{re.escape(says)}"):
         load_course(tmp_path / "course.toml")
 

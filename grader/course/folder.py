@@ -40,7 +40,11 @@ class Folder(NamedTuple):
         try:
             return Entry(tomllib.loads(self.text(file)), self.name_of(file))
         except tomllib.TOMLDecodeError as error:
-            raise KitError(f"{self.name_of(file)}: {error}.") from error
+            # Quoted, since the cause may be a character that an editor does not show.
+            number = re.search(r"at line (\d+)", str(error))
+            line = self.text(file).split("\n")[int(number[1]) - 1] if number else ""
+            quoted = f" It reads: {printable(line.strip(), 120)}" if line.strip() else ""
+            raise KitError(f"{self.name_of(file)}: {error}.{quoted}") from error
 
     @property
     def solutions(self) -> list[str]:

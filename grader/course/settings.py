@@ -29,7 +29,7 @@ def with_settings(course: Course, settings: Entry) -> Course:
     title = settings.text("title", REQUIRED) if "title" in settings.values else course.title
     return replace(
         course,
-        title=printable(title),
+        title=printable(" ".join(title.split())),
         catalogue=catalogue,
         points=points,
         late=_late(settings.table("late")),
