@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import site
 import sys
@@ -90,9 +91,7 @@ def test_a_course_of_ones_own_from_a_wheel(venv, tmp_path):
     student = tmp_path / "student"
     packages = install(tmp_path / "out/student", student)
     for library in Path(site.getsitepackages()[0]).iterdir():
-        if not library.name.startswith(("sympy", "mpmath", "activation_kit", "_")) or (
-            library.name == "_pytest"
-        ):
+        if not re.match(r"sympy|mpmath|grader|activation_kit|.*\.pth$", library.name):
             (packages / library.name).symlink_to(library)
     run(student / "bin/python", "-c", "import sympy", status=1)
     found = exercises_of(

@@ -43,7 +43,8 @@ def doubtful_mutants(course: Course, exercise: Exercise) -> list[str]:
         if isinstance(exercise, FormulaExercise):
             right = reference(course, exercise.id)
             return right.shaped(numeric.evaluate(source, right.named(args)))
-        exec(source, names := {"np": np} | calls.solutions(course))
+        names: dict[str, Any] = {"np": np} | calls.solutions(course)
+        exec(source, names)
         return calls.plain(names[exercise.id](*copy.deepcopy(args)))
 
     def is_refused(source: str) -> bool:
@@ -70,7 +71,10 @@ def doubtful_mutants(course: Course, exercise: Exercise) -> list[str]:
 
     evidence = table(course, "practice", exercise.id).evidence
     probes = [each for batch in evidence for each in batch.probes]
-    derive: Any = mutants.mutants if isinstance(exercise, FormulaExercise) else code_mutants.mutants
-    sources = [each.source for each in derive(course, exercise)]
+    if isinstance(exercise, FormulaExercise):
+        sources = [each.source for each in mutants.mutants(course, exercise)]
+    else:
+        assert isinstance(exercise, CodeExercise)
+        sources = [each.source for each in code_mutants.mutants(course, exercise)]
     doubtful = [each for at, each in enumerate(sources) if at < _LIKELIEST or not is_refused(each)]
     return [each for each in doubtful if not differs_only_at_kinks(each)]
