@@ -1,71 +1,119 @@
-"""Timing whole processes, and measuring the memory of all that they start."""
+"""Timing whole processes, measuring the memory of all that they start, and printing tables."""
 
 import contextlib
 import os
+import re
 import statistics
 import subprocess
 import sys
+import tempfile
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
 
-_SAMPLE_SECONDS = 0.02
-_LONG_RUN_SAMPLE_SECONDS = 0.5
+# Users' Pythons keep their bytecode, and pytest its rewritten asserts.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+class WrongResult(Exception):
+    """A run did not do its work, so its time means nothing."""
+
+
+class Figure(NamedTuple):
+    seconds: float
+    megabytes: float = 0
 
 
 class Command(NamedTuple):
     words: list
     cwd: Path
+    cache: Path
     # Called before each run, to take away what the last one left.
     reset: Callable[[], object] = lambda: None
-    statuses: tuple[int, ...] = (0,)
+    # Called after each run. It raises WrongResult.
+    verify: Callable[[], object] = lambda: None
+    prints: str = ""
+    typed: str = ""
+    status: int = 0
+    most_rounds: int = 1000
     environment: tuple[tuple[str, str], ...] = ()
 
     def start(self, **streams: object) -> subprocess.Popen:
+        tools = (str(Path(program).parent) for program in (self.words[0], sys.executable))
+        path = os.pathsep.join([*tools, os.environ["PATH"]])
+        own = {"PATH": path, "XDG_CACHE_HOME": str(self.cache), **dict(self.environment)}
+        words = [*map(str, self.words)]
+        return subprocess.Popen(words, cwd=self.cwd, env=os.environ | own, text=True, **streams)
+
+    def run(self, sample_memory: bool = False) -> Figure:
         self.reset()
-        tools = Path(sys.executable).parent
-        environment = os.environ | {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
-        environment.pop("PYTHONDONTWRITEBYTECODE", None)
-        return subprocess.Popen(
-            [str(tools / self.words[0]), *map(str, self.words[1:])],
-            cwd=self.cwd,
-            env=environment | dict(self.environment),
-            **{"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL} | streams,
-        )
-
-    def run(self, sample_every: float | None = None) -> tuple[float, float]:
-        """Seconds, and the peak in megabytes if it is sampled."""
-        self.reset()
-        started, peak = time.perf_counter(), 0
-        process = self._replace(reset=lambda: None).start()
-        while sample_every and process.poll() is None:
-            peak = max(peak, _memory(process.pid))
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                process.wait(sample_every)
-        if process.wait() not in self.statuses:
-            raise SystemExit(f"{self.words} ended with status {process.returncode}")
-        return time.perf_counter() - started, peak / 2**20
-
-
-class Figure(NamedTuple):
-    seconds: float
-    megabytes: float
+        samples, ended = [0], threading.Event()
+        with tempfile.TemporaryFile("w+") as output:
+            started = time.perf_counter()
+            process = self.start(stdin=subprocess.PIPE, stdout=output, stderr=output)
+            if sample_memory:
+                threading.Thread(target=_sample, args=(process.pid, samples, ended)).start()
+            try:
+                process.communicate(self.typed)
+            finally:
+                ended.set()
+            seconds = time.perf_counter() - started
+            output.seek(0)
+            printed = output.read()
+        if process.returncode != self.status or not re.search(self.prints, printed):
+            raise WrongResult(f"{self.words} ended with {process.returncode}:\n{printed[-2000:]}")
+        self.verify()
+        return Figure(seconds, max(samples) / 2**20)
 
 
 def side_by_side(commands: dict[str, Command], rounds: int) -> dict[str, Figure]:
-    """The median of runs that take turns, after one to warm up and one to sample memory."""
-    for command in commands.values():
-        command.run()
-    peaks = {name: command.run(_SAMPLE_SECONDS)[1] for name, command in commands.items()}
-    times = [{name: each.run()[0] for name, each in commands.items()} for _ in range(rounds)]
-    return {n: Figure(statistics.median(t[n] for t in times), peaks[n]) for n in commands}
+    """For short commands: the median of runs that take turns, after one to sample memory."""
+    peaks = {name: command.run(sample_memory=True).megabytes for name, command in commands.items()}
+    times = in_turns(commands, rounds, sample_memory=False)
+    return {name: Figure(times[name].seconds, peaks[name]) for name in commands}
 
 
-def once(command: Command) -> Figure:
-    return Figure(*command.run(_LONG_RUN_SAMPLE_SECONDS))
+def in_turns(
+    commands: dict[str, Command], rounds: int = 1, sample_memory: bool = True
+) -> dict[str, Figure]:
+    runs: dict[str, list[Figure]] = {name: [] for name in commands}
+    for done in range(rounds):
+        for name, command in commands.items():
+            if done < command.most_rounds:
+                runs[name].append(command.run(sample_memory))
+    return {
+        name: Figure(statistics.median(f.seconds for f in own), max(f.megabytes for f in own))
+        for name, own in runs.items()
+    }
+
+
+def table(title: str, figures: dict[str, Figure], targets: Iterable[tuple] = ()) -> None:
+    """A target is a row's name, its words and, for a ratio, the name of the row to compare with."""
+    notes = {}
+    for name, words, *others in targets:
+        ratios = (
+            f"{figures[n].seconds / figures[name].seconds:.2f}× {n.removeprefix(name + ', ')}"
+            for n in others
+        )
+        notes[name] = f" {'; '.join(ratios)} | {words} |"
+    print(f"\n| {title} | Seconds | Peak MB |{' Speed | Target |' if notes else ''}")
+    print(f"|---|--:|--:|{'---|---|' if notes else ''}")
+    for name, (seconds, megabytes) in figures.items():
+        memory = f"{megabytes:.0f}" if megabytes else ""
+        note = notes.get(name, " | |") if notes else ""
+        print(f"| {name} | {seconds:.{3 if seconds < 1 else 2}f} | {memory} |{note}", flush=True)
+
+
+def _sample(root: int, samples: list[int], ended: threading.Event) -> None:
+    """Ever less often, since it takes time from the run."""
+    pause = 0.01
+    while not ended.wait(pause):
+        samples.append(_memory(root))
+        pause = min(pause * 1.2, 0.5)
 
 
 def _memory(root: int) -> int:
