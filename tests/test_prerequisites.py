@@ -32,6 +32,8 @@ def test_a_right_answer_keeps_its_points(kit, imports):
         "import math\n" + returning("sigmoid", "1 / (1 + math.exp(-z))"),
         returning("sigmoid", "np.exp(z) / (1 + np.exp(z))"),
         returning("sigmoid", "undefined(z)"),
+        "def sigmoid(z):\n    x = np.asarray(z)\n    return 1 / (1 + np.exp(x))",
+        returning("sigmoid", "np.exp(\n        z\n    )"),
         "def sigmoid(z):\n    print(1 / (1 + np.exp(-z)))",
         returning("sigmoid", "1 / (1 + np.exp(-z)) + (np.round(z, 6) != z)"),
     ],

@@ -31,7 +31,8 @@ def _reads_its_input(source: str, name: str) -> bool:
         return True
     arguments = re.findall(r"(?:^|,)[\s*]*(\w+)", header[1])
     # To hand the input on as it is, to the caller, the screen or the function itself, is no use.
-    idle = rf"(?:\w+ *= *|return +)?(?:(?:print|np\.(?:as)?array|{name})\([\w, =.]*\)|\w+)|raise .*"
+    same = rf"(?:np\.(?:as)?array|{name})\(\w+(?:,[\w =.]*)?\)"
+    idle = rf"return +(?:\w+|{same})|(\w+) *= *(?=[\w.]+\(\1\b){same}|print\(\w+\)|raise .*"
     body = re.sub(rf"(?m)(?:^|:)[ \t]*(?:{idle})[ \t]*$", "", code[header.end() :])
     return not arguments or not set(re.findall(r"\w+", body)).isdisjoint(arguments)
 

@@ -11,7 +11,7 @@ from operator import attrgetter
 from types import CodeType
 from typing import NamedTuple
 
-from grader.sandbox.effects import alterations, changes_its_module
+from grader.sandbox.alterations import alterations, changes_its_module
 from grader.sandbox.program import Kind, Source
 from grader.sandbox.statements import Import, Statement, statements
 
@@ -154,11 +154,12 @@ class Document:
         holds_data = is_module = False
         for each in sorted({*binders, *alterers, *self._open_ended}, key=POSITION):
             if name in each.binds:
-                holds_data = gives_data(each) and name not in self._exercises
+                holds_data = self._binds_data(each, name)
                 is_module = each.is_import and not each.imports[0].attribute
             elif each.star and self.is_own(each.star):
                 if name in _BUILTINS and not self.star_gives(each, name):
                     continue
+                holds_data |= self._binds_data(each, name)
             elif each.star or each.binds_anything:
                 if name in _BUILTINS or is_module or (each.star and name[0] in "_<"):
                     continue
@@ -168,6 +169,15 @@ class Document:
                 holds_data |= not is_module and name not in self._exercises
             writers.append(each)
         return writers
+
+    def _binds_data(self, statement: Statement, name: str) -> bool:
+        """Also by an import from one of the student's files."""
+        binders = [statement]
+        if statement.is_import and (imported := statement.imports[0]).attribute:
+            wanted = name if statement.star else imported.attribute
+            modules = (self._own_modules(self, imported) or [])[:1]
+            binders = [each for module in modules for each in module.binders.get(wanted, ())]
+        return name not in self._exercises and any(map(gives_data, binders))
 
     def is_passed_over(self, name: str, writer: Statement, user: Statement | None) -> bool:
         """A stub, a variable or an import to compare with does not displace an answer."""

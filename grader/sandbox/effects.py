@@ -1,10 +1,10 @@
-"""Which objects a statement may alter without binding their names, as a training loop does."""
+"""What one statement or function may alter, pass on and return, by its own text."""
 
 import ast
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, partial
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -25,7 +25,24 @@ _ALTERING |= {"setattr", "next"}
 _SHARING = {"zip", "enumerate", "reversed", "iter", "list", "tuple", "dict", "asarray", "partial"}
 _SHARING |= {"getattr", "atleast_1d", "atleast_2d"}
 _VIEWS = {"values", "items", "get", "reshape", "ravel", "view", "squeeze", "transpose"}
+_ADDING = {"append", "extend", "add"}
 _CONFIGURES = re.compile(r"set_(?!print)|manual_seed")
+
+
+class Links:
+    """The names that each name may share an object with."""
+
+    def __init__(self) -> None:
+        self.shares: dict[str, set[str]] = defaultdict(set)
+        # Those among them that it was assigned, as against those that were put into it later.
+        self.aliases: dict[str, set[str]] = defaultdict(set)
+
+    def within(self, names: Iterable[str]) -> set[str]:
+        return closure(names, self.shares.__getitem__)
+
+    def altered(self, sure: set[str], possible: set[str]) -> set[str]:
+        """To put something into a container does not alter what is in it."""
+        return self.within(possible.union(*(self.aliases[name] for name in sure)))
 
 
 class Effects(NamedTuple):
@@ -36,82 +53,12 @@ class Effects(NamedTuple):
     # The names that are passed to each function or object that is called.
     passed: dict[str, set[str]]
     alters_arguments: bool
-    # The names that each name may share an object with.
-    shares: dict[str, set[str]]
+    links: Links
     # The parameters and globals that a function's result may share an object with.
     returned: set[str]
 
 
-def alterations(
-    statements: list[Statement],
-    binders: Mapping[str, list[Statement]],
-    is_opaque: Callable[[Statement], bool],
-) -> Iterator[tuple[Statement, str, bool]]:
-    """Each statement with each name that it may alter, and whether it does so whatever that holds.
-
-    `is_opaque` tells the imports of functions that are the student's, and so may alter anything.
-    """
-    effects = _Study(binders)
-    active = [each for each in statements if each.reads]
-    shares: dict[str, set[str]] = defaultdict(set)
-    for statement in active:
-        if not statement.is_definition:
-            for name, others in effects(statement).shares.items():
-                if name in statement.binds or name in statement.reads:
-                    shares[name] |= others
-    holders: dict[str, set[str]] = defaultdict(set)
-    for name, others in shares.items():
-        for other in others:
-            if not all(each.is_definition or each.imports for each in binders.get(other, ())):
-                holders[other].add(name)
-
-    def called_through(name: str) -> Iterable[str]:
-        bodies = (
-            each.reads_later.union(each.reads if each.is_definition else ())
-            for each in binders.get(name, ())
-        )
-        return shares[name].union(*bodies)
-
-    @cache
-    def reached(name: str) -> list[Statement]:
-        found = (each for n in _closure([name], called_through) for each in binders.get(n, ()))
-        return [
-            each for each in found if each.is_definition or each.is_import or each.holds_functions
-        ]
-
-    @cache
-    def alters_arguments(name: str) -> bool:
-        found = reached(name)
-        return any(is_opaque(s) if s.is_import else effects(s).alters_arguments for s in found)
-
-    for statement in active:
-        called = {each for name in statement.reads for each in reached(name) if not each.is_import}
-        run = [*map(effects, called), *([] if statement.is_definition else [effects(statement)])]
-        sure = {name for each in run for name in each.sure}
-        possible = sure.union(*(each.possible for each in run))
-        for callee, names in (item for each in run for item in each.passed.items()):
-            # A function that is itself an argument may be any of those in reach.
-            if any(map(alters_arguments, [callee] if callee else statement.reads)):
-                possible |= names
-        for name in _closure(_closure(possible, shares.__getitem__), holders.__getitem__):
-            yield statement, name, name in sure
-
-
-def changes_its_module(name: str, binders: Mapping[str, list[Statement]]) -> bool:
-    """Whether a call of this function may alter a global of the file that defines it."""
-
-    def functions(name: str) -> list[Statement]:
-        return [each for each in binders.get(name, ()) if each.is_definition]
-
-    called = _closure([name], lambda n: (m for each in functions(n) for m in each.reads_later))
-    found = [*map(_Study(binders), (each for n in called for each in functions(n)))]
-    holds_data = (n for each in found for n in each.possible if not functions(n))
-    return any(each.sure for each in found) or any(
-        not binder.imports for n in holds_data for binder in binders.get(n, ())
-    )
-
-
-def _closure(names: Iterable[str], following: Callable[[str], Iterable[str]]) -> set[str]:
+def closure(names: Iterable[str], following: Callable[[str], Iterable[str]]) -> set[str]:
     found, pending = set(names), list(names)
     while pending:
         new = set(following(pending.pop())) - found
@@ -120,7 +67,7 @@ def _closure(names: Iterable[str], following: Callable[[str], Iterable[str]]) ->
     return found
 
 
-class _Study:
+class Study:
     """The effects of one document's statements, each worked out once."""
 
     def __init__(self, binders: Mapping[str, list[Statement]]) -> None:
@@ -130,7 +77,7 @@ class _Study:
     def __call__(self, statement: Statement) -> Effects:
         if statement not in self._known:
             # For a function that calls itself.
-            self._known[statement] = Effects(set(), set(), {}, False, {}, set())
+            self._known[statement] = Effects(set(), set(), {}, False, Links(), set())
             self._known[statement] = self._effects(statement)
         return self._known[statement]
 
@@ -141,7 +88,7 @@ class _Study:
         declared = set(statement.files_written)
         parameters: set[str] = set()
         returned: set[str] = set()
-        shares: dict[str, set[str]] = defaultdict(set)
+        links = Links()
         outer = {*statement.reads, *statement.reads_later, *statement.binds}
         roots = partial(self._roots, outer)
         pending: list[ast.AST] = [statement.node]
@@ -152,13 +99,14 @@ class _Study:
                     pending += [node.args, *(s for s in node.body if type(s) is not ast.Assign)]
                     continue
                 case ast.FunctionDef() if node is not statement.node:
-                    shares[node.name] |= _names(node) | statement.binds
+                    links.shares[node.name] |= _names(node) | statement.binds
                 case ast.Global():
                     declared.update(node.names)
                 case ast.arg():
                     parameters.add(node.arg)
                 case ast.Attribute() | ast.Subscript() if not isinstance(node.ctx, ast.Load):
                     sure |= roots(node)
+                    possible |= set() if type(node.value) is ast.Name else roots(node)
                 case ast.AugAssign():
                     possible |= roots(node.target)
                 case ast.Return(value=value) | ast.Yield(value=value) | ast.Lambda(body=value):
@@ -172,22 +120,26 @@ class _Study:
                     if verb in _ALTERING:
                         possible |= roots(*arguments[:1])
                     if isinstance(node.func, ast.Attribute) and verb not in _HARMLESS:
-                        (sure if _CONFIGURES.match(verb) else possible).update(roots(node.func))
+                        adds = verb in _ADDING and type(node.func.value) is ast.Name
+                        is_sure = _CONFIGURES.match(verb) or (adds and len(arguments) == 1)
+                        (sure if is_sure else possible).update(roots(node.func))
             for target, source in _bindings(node):
                 for name in roots(target):
-                    shares[name] |= roots(source)
+                    links.shares[name] |= (sources := roots(source))
+                    if not isinstance(target, (ast.Attribute, ast.Subscript)):
+                        links.aliases[name] |= sources
             pending += ast.iter_child_nodes(node)
-        possible, returned = (_closure(n, shares.__getitem__) for n in (sure | possible, returned))
+        possible = links.altered(sure, possible)
         given: dict[str, set[str]] = defaultdict(set)
         for callee, names in passed.items():
-            given[callee if callee in outer else ""] |= _closure(names, shares.__getitem__) & outer
+            given[callee if callee in outer else ""] |= links.within(names) & outer
         return Effects(
             sure & outer | declared,
             possible & outer,
             given,
-            not parameters.isdisjoint(possible),
-            shares,
-            returned & (outer | parameters),
+            not parameters.isdisjoint(sure | possible),
+            links,
+            links.within(returned) & (outer | parameters),
         )
 
     def _roots(self, outer: set[str], *nodes: ast.AST | None) -> set[str]:
@@ -245,7 +197,7 @@ def _bindings(node: ast.AST) -> Iterator[tuple[ast.expr | None, ast.expr | None]
         case ast.arguments():
             for parameter, default in zip(node.args[::-1], node.defaults[::-1], strict=False):
                 yield ast.Name(parameter.arg), default
-        case ast.Call(func=ast.Attribute(attr="append" | "extend" | "add"), args=[item]):
+        case ast.Call(func=ast.Attribute(attr=verb), args=[item]) if verb in _ADDING:
             yield node.func, item
 
 

@@ -19,7 +19,7 @@ _WRITES_FILE = re.compile(
     r"(?<!stdout\.)(?<!tqdm\.)(?<!plt\.)"
     r"\b(?:save(?:z\w*|txt)?|dump|write\w*|to_csv|tofile|close|makedirs|mkdir)\("
 )
-_FILE_NAME = re.compile(r"""([\w-]+)\.\w{1,7}["']""")
+_FILE_NAME = re.compile(r"""([\w-]+|})\.\w{1,7}["']""")
 _BINDS_ANYTHING = re.compile(r"\b(?:globals|vars|locals)\(\)(?:\[.*\] *=[^=]|\.update)|\bexec\(")
 _MAIN_GUARD = re.compile(r"""if[ (]+__name__ *== *["']__main__""")
 _LOAD_GLOBAL, _LOAD_NAME = dis.opmap["LOAD_GLOBAL"], dis.opmap["LOAD_NAME"]
