@@ -4,6 +4,7 @@ import importlib.metadata
 import io
 import json
 import zipfile
+from functools import lru_cache
 from pathlib import Path
 from string import Template
 
@@ -54,7 +55,7 @@ def release_files(course: Course, student: Files | None = None) -> Files:
     return {
         **_within("student", student),
         "student.zip": _zipped(_within(course.name, student)),
-        **_within("nbgrader", _nbgrader_files(course, kit_cell(student))),
+        **_within("nbgrader", _nbgrader_files(course, _kit_cell(student))),
         "gradescope.zip": _zipped(_gradescope_files(course)),
     }
 
@@ -67,8 +68,18 @@ def student_files(course: Course) -> Files:
         **_within("grader/data/released", released_data(course)),
         **_installable(_FOR_STUDENTS, "+student", without=_COMPILERS),
     }
-    notebook = notebook_text(course, solved=False, kit=kit_cell(files))
+    notebook = notebook_text(course, solved=False, kit=_kit_cell(files))
     return files | {f"{course.name}.ipynb": notebook.encode()}
+
+
+def _kit_cell(student: Files) -> str:
+    """Both notebooks get it, and it is slow to compress."""
+    return _cell_of(tuple(each for each in student.items() if each[0].startswith("grader/")))
+
+
+@lru_cache(maxsize=1)
+def _cell_of(grader: tuple[tuple[str, bytes], ...]) -> str:
+    return kit_cell(dict(grader))
 
 
 def _nbgrader_files(course: Course, kit: str) -> Files:
