@@ -49,6 +49,7 @@ MISTAKES = [
     (formula("z**3"), F, "the solution of f scores 0"),
     (formula() | {"lab/part.py": "def f(:"}, "part.py, line 1", "syntax"),
     ({"course.toml": '[formulas.sigmod]\nabout = "x"'}, "'formulas.sigmod'", "'sigmoid'?"),
+    ({"course.toml": "[sections.loss]\npoints = 3"}, "'sections.loss'", "'losses'?"),
     ({"course.toml": 'forbid = ["scipy.special"]'}, "course.toml: 'forbid'", "'scipy'"),
     ({"course.toml": f'{NONE}[exercises.check]\ncalls = [""]'}, "'exercises.check'", "notebook"),
     ({"course.toml": f'{NONE}[exercises.setup]\ncalls = [""]'}, "'exercises.setup'", "notebook"),

@@ -65,6 +65,9 @@ def course_of(layers: Sequence[Folder], tops: Sequence[Entry]) -> Course:
     solutions = [read_solutions(layer, catalogue) for layer in layers]
     catalogue = {name: _solved(each, layers, solutions) for name, each in catalogue.items()}
     used = {exercise.section.id for exercise in catalogue.values()}
+    for name, (entry, layer) in entries["sections"].items():
+        if name not in used and layer == len(layers) - 1:
+            raise entry.error("", f"is the section of no exercise.{suggestion(name, used)}")
     sections = {name: section for name, section in sections.items() if name in used}
 
     def last(key: str, default: str) -> str:
