@@ -11,6 +11,7 @@ from grader.course.lesson import lesson
 from grader.course.sources import function_source, shared_preamble
 from grader.course.tables import table
 from grader.reports.markdown import escaped
+from grader.study.quiz import offered
 from grader.submissions.notebook import CLOSING_HEADING, grade_id
 from grader.text import points
 
@@ -100,7 +101,7 @@ def _section(
 ) -> Iterator[Cell]:
     worth = sum(course.points[exercise.id] for exercise in exercises)
     paragraphs = [_heading(section.title, worth, level=2), section.lesson.strip()]
-    if course.practice.keys() & {section.id, *(exercise.id for exercise in exercises)}:
+    if offered(course) & {section.id, *(exercise.id for exercise in exercises)}:
         paragraphs.append(f'For a quiz that is not marked, run `practice("{section.id}")`.')
     yield _markdown("\n\n".join(paragraphs))
     for exercise in exercises:

@@ -56,7 +56,7 @@ def less_likely(course: Course, exercise: FormulaExercise) -> Iterator[Edit]:
         advice = f"Your values are the slope times {z}. Return the slope alone."
         yield Edit("missing-term", right * z, advice)
     if exercise.is_derivative and formula.is_loss:
-        advice = f"You go on through a sigmoid's slope. Stop at the slope with respect to {z}."
+        advice = f"You go on through the activation. Stop at the slope with respect to {z}."
         yield Edit("missing-term", right * z * (1 - z), advice)
     if formula.is_entrywise and not right.has(sympy.Piecewise):
         advice = "One side of 0 is right and the other is its mirror image. Check each case."

@@ -51,6 +51,8 @@ def numpy_file() -> Path:
 
 def is_exposed(path: Path) -> bool:
     """Whether confined code could read this resolved path, were it not named as a secret."""
+    if path.is_relative_to(PACKAGE):
+        return False  # Always hidden, as a whole.
     return any(path.is_relative_to(root) for roots in _roots() for root in roots)
 
 
