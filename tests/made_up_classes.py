@@ -22,7 +22,9 @@ STATUS = {"right": "passed", "fragile": "partial", "wrong": "failed"}
 def answers():
     """By exercise and then verdict, the shortest first."""
     found = defaultdict(lambda: defaultdict(list))
-    paths = sorted(Path(__file__).with_name("data").glob("*.toml"))
+    # The sets that have right, fragile and wrong answers to each of their exercises.
+    names = ("answers.toml", "held_out.toml", "more_answers.toml")
+    paths = [Path(__file__).with_name("data") / name for name in names]
     entries = [
         e for path in paths for e in tomllib.loads(path.read_text("utf-8")).get("answer", [])
     ]

@@ -36,6 +36,12 @@ def verdict(result):
     return "right" if share == 1 else "fragile" if share >= 0.5 else "wrong"
 
 
+def is_fair(answer, result):
+    if "share" in answer:
+        return abs(result.share - answer["share"]) < 0.02
+    return verdict(result) == answer["verdict"]
+
+
 @pytest.mark.parametrize("seed", [0, 1, 2027, 2**40])
 @pytest.mark.parametrize("file_name", ["answers.toml", "more_answers.toml", "held_out.toml"])
 def test_verdicts(kit, file_name, seed):
@@ -66,16 +72,32 @@ def test_names(kit, file_name, least_named, most_misnamed):
 
 @pytest.mark.parametrize("file_name", ["beyond_formulas.toml", "public_habits.toml"])
 def test_answers_that_are_graded_alone(kit, file_name):
-    """`share` replaces the verdict, and the mistake "any" asks only for a name."""
+    """The mistake "any" asks only for a name."""
     faults = []
     for answer in tomllib.loads((ROOT / "tests/data" / file_name).read_text("utf-8"))["answer"]:
         result = alone(kit, answer["function"], answer["code"])
-        share, due = answer.get("share", result.share), answer.get("mistake")
-        is_fair = "share" in answer or verdict(result) == answer["verdict"]
+        due = answer.get("mistake")
         is_named = not due or due in result.mistakes[:1] or (due == "any" and result.mistakes)
-        if not (is_fair and is_named and abs(result.share - share) < 0.02):
+        if not (is_fair(answer, result) and is_named):
             faults.append((answer["id"], result.share, result.mistakes))
     assert faults == []
+
+
+@pytest.mark.parametrize(
+    ("file_name", "misjudged"),
+    [
+        ("held_out_code.toml", []),
+        # A def with a syntax error is skipped, so the solution that it is appended to stands.
+        ("held_out_habits.toml", ["categorical-cross-entropy-derivative-unicode-minus"]),
+    ],
+)
+def test_verdicts_and_names_of_held_out_answers_graded_alone(kit, file_name, misjudged):
+    answers = tomllib.loads((ROOT / "tests/data" / file_name).read_text("utf-8"))["answer"]
+    pairs = [(answer, alone(kit, answer["function"], answer["code"])) for answer in answers]
+    named = [bool(result.mistakes) for answer, result in pairs if "mistake" in answer]
+    print(f"{file_name}: of {len(named)}, {sum(named)} named")
+    assert [answer["id"] for answer, result in pairs if not is_fair(answer, result)] == misjudged
+    assert sum(named) >= 0.85 * len(named)
 
 
 @pytest.mark.parametrize(
