@@ -1,5 +1,7 @@
 """The `grade` command. Each subcommand imports what it needs when it is called."""
 
+import atexit
+import contextlib
 import gc
 import os
 import sys
@@ -32,7 +34,20 @@ def main() -> None:
     gc.set_threshold(100_000)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    ending: list[SystemExit] = []
+    # Registered first, so it runs after everything else has cleared up.
+    atexit.register(_skip_teardown, ending)
     try:
         grade()
-    finally:
-        gc.freeze()  # Saves a last collection of everything at exit.
+    except SystemExit as exit:
+        ending.append(exit)
+        raise
+
+
+def _skip_teardown(ending: list[SystemExit]) -> None:
+    """Unloading NumPy and pytest object by object would take a twentieth of `grade run`."""
+    if ending and isinstance(status := ending[0].code, int):
+        with contextlib.suppress(OSError, ValueError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)

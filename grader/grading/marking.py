@@ -97,7 +97,7 @@ class Marking:
         chosen = candidates.choose(exercise, self._submission, self._session, practise)
         self._chosen[exercise.id] = chosen
         self.notes += chosen.notes
-        self.flags += getattr(chosen, "flags", ())
+        self.flags += chosen.flags
         trial, is_credited = tried[chosen.attempt]
         self._keep(trial, is_credited)
         if trial.is_wrong and any(exercise.id in e.needs for e in self._course.exercises):
