@@ -420,6 +420,17 @@ def test_files_of_another_variant_are_not_graded(tmp_path, variant):
         read(tmp_path, parse_course(f'variant = "{variant}"' if variant else ""))
 
 
+def test_answers_that_name_no_variant_are_flagged_under_one(tmp_path):
+    course = parse_course('variant = "spring"')
+    write_stubs(tmp_path, parse_course(""))
+    assert not read(tmp_path, course).flags
+    with (tmp_path / "questions.py").open("a") as file:
+        file.write("\ndef q2():\n    return 0.1\n")
+    assert not read(tmp_path).flags
+    (flag,) = read(tmp_path, course).flags
+    assert "questions.py names no variant" in flag and "'spring'" in flag
+
+
 def test_a_blank_notebook_has_no_written_answer(tmp_path):
     course = parse_course('written = ["q4", "q5", "q6", "q7"]')
     data = json.loads(notebook_text(course, solved=False))

@@ -5,7 +5,7 @@ import hashlib
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -91,11 +91,12 @@ def read_gathered(name: str, gathered: Files, course: Course) -> Submission:
     main = choice.main_files(in_order, course)
     if not in_order:
         raise Unreadable(" ".join(["No file in it defines any of the exercises.", *unread[:3]]))
-    _require_variant(main.values(), course)
+    unnamed = list(_checked_variant(dict.fromkeys(main.values()), course))
     helpers = [file for file in files if file not in in_order]
     program, missing_data = link(in_order, helpers, gathered.others, course)
     written, moved = _written(in_order, course)
-    flags = [*ignored, *unread, *missing_data, *moved, *(f for file in files for f in file.flags)]
+    flags = [*unnamed, *ignored, *unread, *missing_data, *moved]
+    flags += [flag for file in files for flag in file.flags]
     if len(flags) > _MOST_NOTES:
         flags[_MOST_NOTES:] = [f"And {len(flags) - _MOST_NOTES} more files were not read."]
     notes = choice.notes_on_names(main, course)
@@ -122,7 +123,8 @@ def source_files(gathered: Files, course: Course) -> list[SourceFile]:
     return files
 
 
-def _require_variant(files: Iterable[SourceFile], course: Course) -> None:
+def _checked_variant(files: Iterable[SourceFile], course: Course) -> Iterator[str]:
+    """Refuse work that names another variant, and flag answers that name none."""
     for file in files:
         about = file.notebook["metadata"].get("activation_kit") if file.is_notebook else None
         ours = theirs = printable(course.variant)
@@ -130,6 +132,11 @@ def _require_variant(files: Iterable[SourceFile], course: Course) -> None:
             theirs = printable(str(about["variant"] or ""))
         elif not file.is_notebook and (line := _VARIANT_LINE.search(file.content)):
             theirs = line[1].decode(errors="replace")
+        elif ours and any(course.catalogue[name].is_keyed for name in file.attempted):
+            yield (
+                f"{file.label} names no variant, and was marked by the questions of '{ours}'."
+                " Check that those are the ones it answers."
+            )
         if theirs != ours:
             raise Unreadable(
                 f"{file.label} has the questions of the variant '{printable(theirs)}', and this"
