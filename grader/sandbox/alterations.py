@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
-from grader.sandbox.effects import Links, Study, closure
+from grader.sandbox.effects import Imported, Links, Study, closure
 from grader.sandbox.statements import Statement
 
 
@@ -12,12 +12,13 @@ def alterations(
     statements: list[Statement],
     binders: Mapping[str, list[Statement]],
     is_opaque: Callable[[Statement], bool],
+    imported: Imported,
 ) -> Iterator[tuple[Statement, str, bool]]:
     """Each statement with each name that it may alter, and whether it does so whatever that holds.
 
     `is_opaque` tells the imports of functions that are the student's, and so may alter anything.
     """
-    effects = Study(binders)
+    effects = Study(binders, imported)
     active = [each for each in statements if each.reads]
     links = Links()
     shares = links.shares

@@ -12,6 +12,7 @@ from types import CodeType
 from typing import NamedTuple
 
 from grader.sandbox.alterations import alterations, changes_its_module
+from grader.sandbox.effects import Study
 from grader.sandbox.program import Kind, Source
 from grader.sandbox.statements import Import, Statement, statements
 
@@ -42,6 +43,8 @@ class Document:
         """`exercises` gives each id, also by its lower case. `own_modules` is None of a library."""
         self.number, self.source = number, source
         self._exercises, self._own_modules = exercises, own_modules
+        # What other files' analyses call its global data, for which they have no name.
+        self._data = f"<data of file {number}>"
         self.has_cells = source.kind in ("notebook", "history")
         self.is_main = self.has_cells or source.is_run
         self.statements = list(statements(source.chunks, self.is_main))
@@ -123,24 +126,45 @@ class Document:
             is_exercise = not each.binds.isdisjoint(self._exercises)
             return each.is_import and not is_exercise and self.is_own(each.imports[0])
 
-        found: dict[str, dict[Statement, bool]] = defaultdict(dict)
-        for statement, name, is_sure in alterations(self.statements, self.binders, is_opaque):
-            found[name][statement] = is_sure
-        # `helper.set_up()` may change whatever else is imported from that file.
         active = [each for each in self.statements if each.reads and not each.is_definition]
         imported: dict[Document, set[str]] = defaultdict(set)
+        functions: dict[str, list[tuple[Statement, set[str]]]] = defaultdict(list)
         for each in filter(is_opaque, self.statements if active else ()):
+            alias, _, _, attribute = each.imports[0]
             for module in (self._own_modules(self, each.imports[0]) or [])[:1]:
-                imported[module].update(module.binders if each.star else each.binds)
+                imported[module].update(module._own_names() if each.star else each.binds)
+                for name in module.binders if each.star or not attribute else [attribute]:
+                    functions[alias if name == attribute else name] += module._results(name)
+        found: dict[str, dict[Statement, bool]] = defaultdict(dict)
+        for statement, name, is_sure in alterations(
+            self.statements, self.binders, is_opaque, functions
+        ):
+            found[name][statement] = is_sure
+        # `helper.set_up()`, or a change to its data, may change whatever is imported from a file.
         for module, names in imported.items():
             for statement in active:
                 words = set(re.findall(r"(\w+)\(", statement.text)) - self._exercises.keys()
-                if names & statement.reads and any(
-                    changes_its_module(w, module.binders) for w in words
+                if statement in found.get(module._data, ()) or (
+                    names & statement.reads
+                    and any(changes_its_module(w, module.binders) for w in words)
                 ):
                     for name in names - self._exercises.keys():
                         found[name][statement] = True
         return found
+
+    def _own_names(self) -> Iterator[str]:
+        """Not the libraries that it imports, which a change to its state leaves as they are."""
+        for name, binders in self.binders.items():
+            if any(not each.is_import or self.is_own(each.imports[0]) for each in binders):
+                yield name
+
+    def _results(self, name: str) -> Iterator[tuple[Statement, set[str]]]:
+        """Each function of that name, with the parameters and the data that it may hand back."""
+        for function in (each for each in self.binders.get(name, ()) if each.is_definition):
+            returned = Study(self.binders)(function).returned
+            parameters = returned.intersection(function.parameters.split(","))
+            binders = (each for n in returned - parameters for each in self.binders.get(n, ()))
+            yield function, parameters.union([self._data] * any(map(gives_data, binders)))
 
     def writers_of(self, name: str) -> list[Statement]:
         """The statements that may bind the name or alter its object, in order."""

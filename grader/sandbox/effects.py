@@ -67,11 +67,17 @@ def closure(names: Iterable[str], following: Callable[[str], Iterable[str]]) -> 
     return found
 
 
+# By the name that each is called by: another file's functions, and what their results may share.
+Imported = Mapping[str, list[tuple[Statement, set[str]]]]
+
+
 class Study:
     """The effects of one document's statements, each worked out once."""
 
-    def __init__(self, binders: Mapping[str, list[Statement]]) -> None:
-        self._binders = binders
+    def __init__(
+        self, binders: Mapping[str, list[Statement]], imported: Imported | None = None
+    ) -> None:
+        self._binders, self._imported = binders, imported or {}
         self._known: dict[Statement, Effects] = {}
 
     def __call__(self, statement: Statement) -> Effects:
@@ -167,6 +173,7 @@ class Study:
     def _result(self, outer: set[str], call: ast.Call) -> Iterator[ast.expr]:
         """What a call may hand back. The globals among it are added to `outer`."""
         verb, keywords = _verb(call), {each.arg: each.value for each in call.keywords}
+        functions = list(self._imported.get(verb, ()))
         if verb in _SHARING or verb[:1].isupper():
             yield from [call.func, *call.args, *keywords.values()]
         elif isinstance(call.func, ast.Attribute):
@@ -174,12 +181,13 @@ class Study:
             if (verb in _VIEWS or verb not in _HARMLESS) and not any(s.imports for s in owners):
                 yield call.func
         else:
-            for function in (s for s in self._binders.get(verb, ()) if s.is_definition):
-                given = dict(zip(function.parameters.split(","), call.args, strict=False))
-                given.update((name, value) for name, value in keywords.items() if name)
-                returned = self(function).returned
-                outer |= returned - given.keys()
-                yield from (given.get(name, ast.Name(name)) for name in returned)
+            own = (s for s in self._binders.get(verb, ()) if s.is_definition)
+            functions += [(function, self(function).returned) for function in own]
+        for function, returned in functions:
+            given = dict(zip(function.parameters.split(","), call.args, strict=False))
+            given.update((name, value) for name, value in keywords.items() if name)
+            outer |= returned - given.keys()
+            yield from (given.get(name, ast.Name(name)) for name in returned)
 
 
 def _bindings(node: ast.AST) -> Iterator[tuple[ast.expr | None, ast.expr | None]]:
