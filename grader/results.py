@@ -48,6 +48,10 @@ class ExerciseResult:
         return min(round(self.share * self.max_score, 6), self.max_score)
 
     @property
+    def is_done(self) -> bool:
+        return self.status in ("passed", "pending")
+
+    @property
     def needs_work(self) -> bool:
         return self.status in ("partial", "failed", "error")
 
@@ -82,6 +86,8 @@ class Report:
     notes: list[str] = field(default_factory=list)
     # Those of the notes that the instructor has to see, since a mark may depend on them.
     flags: list[str] = field(default_factory=list)
+    # The ids of the exercises, in the order in which they are taught.
+    lesson: list[str] = field(default_factory=list)
 
     @property
     def exercises(self) -> list[ExerciseResult]:
@@ -100,5 +106,12 @@ class Report:
         return round(sum(section.pending for section in self.sections), 6)
 
     @property
+    def left_to_do(self) -> list[ExerciseResult]:
+        """In the order of the lesson."""
+        place = {name: number for number, name in enumerate(self.lesson)}
+        left = (exercise for exercise in self.exercises if not exercise.is_done)
+        return sorted(left, key=lambda exercise: place.get(exercise.id, 0))
+
+    @property
     def next_exercise(self) -> ExerciseResult | None:
-        return next((e for e in self.exercises if e.status not in ("passed", "pending")), None)
+        return next(iter(self.left_to_do), None)

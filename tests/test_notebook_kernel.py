@@ -1,5 +1,6 @@
 """A student's session in a kernel. One kernel serves the file, and is emptied between tests."""
 
+import base64
 import json
 import re
 
@@ -29,7 +30,7 @@ def running(tmp_path_factory):
 @pytest.fixture
 def editor(running):
     running.data, running.sends_ids = notebook(False), True
-    for path in running.path.parent.iterdir():
+    for path in running.path.parent.glob("*.*"):
         path.unlink()
     assert not running.call(FRESH_START).error
     running.data = notebook(False)
@@ -201,6 +202,11 @@ def test_the_obvious_calls_do_the_obvious_thing(editor, call, told):
     editor.run("relu", "relu = lambda z: np.maximum(z, 0.0)")
     shown = editor.call(call)
     assert told in shown.text and not shown.error
+
+
+def test_a_chart_is_shown_as_a_picture(editor):
+    (picture,) = editor.call('chart("ReLU")').pictures
+    assert base64.b64decode(picture).startswith(b"\x89PNG")
 
 
 def test_a_bare_hint_is_for_the_check_that_failed_last(editor):

@@ -11,7 +11,6 @@ from grader.course import parse_course
 from grader.course.cache import packed
 from grader.course.tables import table
 from grader.errors import KitError
-from grader.study import for_notebook
 from grader.study.charts import figure
 
 
@@ -173,7 +172,3 @@ def test_a_pole_does_not_dwarf_the_curve():
 def test_a_formula_with_no_value_for_one_example_has_no_chart():
     with pytest.raises(KitError, match="has no chart"):
         figure(["r_squared"], course_with("r_squared"))
-
-
-def test_for_a_notebook():
-    assert for_notebook.chart(LECTURE, ["ReLU"]).startswith(b"\x89PNG")

@@ -9,14 +9,14 @@ import pytest
 import sympy
 from click.testing import CliRunner
 from study_support import course_with
-from support import EXERCISES, LECTURE, solved
+from support import EXERCISES, LECTURE, returning, solved
 
 from grader.cli import grade
 from grader.course import parse_course
 from grader.formulas import symbolic
 from grader.formulas.derivation import Derivation, at_entry
 from grader.formulas.slices import one_example
-from grader.study import for_notebook
+from grader.notebook import study
 from grader.study.hints import hints_for, render
 
 
@@ -58,6 +58,13 @@ def test_bare_hint_is_for_the_next_exercise(tmp_path, monkeypatch):
     assert "Nothing" in flat("hint", "--course", "one.toml")
 
 
+def test_what_is_next_follows_the_lesson_and_not_the_report(tmp_path, monkeypatch):
+    wrong = {name: returning(name, "None") for name in ("relu_derivative", "mse")}
+    monkeypatch.chdir(solved(tmp_path / "work", **wrong))
+    assert "Left: mse and relu_derivative to mend. Next: mse " in flat("run")
+    assert flat("hint") == flat("hint", "mse")
+
+
 @pytest.mark.parametrize(
     ("text", "calls"),
     [
@@ -68,13 +75,13 @@ def test_bare_hint_is_for_the_next_exercise(tmp_path, monkeypatch):
     ],
 )
 def test_commands_become_calls(text, calls):
-    assert for_notebook.as_calls(text) == calls
+    assert study.as_calls(text) == calls
 
 
 def test_a_notebook_is_told_of_no_command():
     for section in LECTURE.sections:
-        text = for_notebook.hints(LECTURE, section.id, 9)
-        text += for_notebook.explanation(LECTURE, section.id)
+        text = study.hints(LECTURE, section.id, 9)
+        text += study.explanation(LECTURE, section.id)
         assert f'explain("{section.id}")' in text and not re.search(r"\x1b|\bgrade\s", text)
 
 
@@ -98,9 +105,9 @@ def test_an_exercise_without_a_formula_shows_its_idea():
 def test_with_no_idea_it_shows_what_is_asked_and_no_solution():
     bare = {name: replace(EXERCISES[name], idea="") for name in ("perceptron", "q7")}
     course = replace(LECTURE, catalogue=EXERCISES | bare)
-    shown = for_notebook.explanation(course, "perceptron")
+    shown = study.explanation(course, "perceptron")
     assert bare["perceptron"].source.split('"""')[1][:30] in shown and "SOLUTION" not in shown
-    assert "volatility" in for_notebook.explanation(course, "q7").partition("==\n")[2]
+    assert "volatility" in study.explanation(course, "q7").partition("==\n")[2]
 
 
 def test_hint_imports_nothing_heavy():
@@ -181,7 +188,7 @@ FACTS = {
 
 
 def explained(name):
-    return " ".join(for_notebook.explanation(course_with(name), name).split())
+    return " ".join(study.explanation(course_with(name), name).split())
 
 
 @pytest.mark.parametrize("name", FACTS)

@@ -7,7 +7,6 @@ from typing import Any
 from grader.authoring.kit_cell import KIT_IMPORT
 from grader.course import DEFAULT_LIMITS, Course, Exercise, Section
 from grader.course.exercises import FormulaExercise, WrittenQuestion
-from grader.course.lesson import lesson
 from grader.course.sources import function_source, shared_preamble
 from grader.course.tables import table
 from grader.reports.markdown import escaped
@@ -42,13 +41,12 @@ run it at any time. The saved notebook is the one file to hand in.
 
 def notebook_text(course: Course, solved: bool, kit: str = "") -> str:
     """With `kit`, the text of a `kit_cell`, the notebook needs no installed grader."""
-    taught = lesson(course)
-    how_to = _HOW_TO.format(next(iter(taught.values()))[0].id)
+    how_to = _HOW_TO.format(next(iter(course.lesson.values()))[0].id)
     cells = [
         _markdown(f"# {escaped(course.title)}\n\n{course.opening.strip()}\n{how_to}"),
         _code(_setup(course), "setup", locked=True),
     ]
-    for section, exercises in taught.items():
+    for section, exercises in course.lesson.items():
         cells += _section(section, exercises, course, solved)
     cells += [
         _markdown(_CLOSING),

@@ -56,7 +56,7 @@ class Course:
     # False in a student release, which has no hidden check and can compute no answer.
     has_keys: bool = True
 
-    # The exercises that are set, in the order that students meet them.
+    # The exercises that are set, in the order of a report.
     points: dict[str, float] = field(default_factory=dict)
     call_seconds: float = DEFAULT_LIMITS["call_seconds"]
     submission_seconds: float = DEFAULT_LIMITS["submission_seconds"]
@@ -80,6 +80,22 @@ class Course:
     @cached_property
     def sections(self) -> list[Section]:
         return list(dict.fromkeys(exercise.section for exercise in self.exercises))
+
+    @cached_property
+    def lesson(self) -> dict[Section, list[Exercise]]:
+        """In the order of teaching. A section waits for those that it builds on, if it can."""
+        waiting = {s: [e for e in self.exercises if e.section == s] for s in self.sections}
+
+        def is_ready(section: Section) -> bool:
+            needs = {name for exercise in waiting[section] for name in exercise.needs}
+            builds_on = {self.catalogue[name].section for name in needs if name in self.points}
+            return builds_on.isdisjoint(waiting.keys() - {section})
+
+        taught = {}
+        while waiting:
+            section = next(filter(is_ready, waiting), next(iter(waiting)))
+            taught[section] = waiting.pop(section)
+        return taught
 
     @cached_property
     def modules(self) -> tuple[str, ...]:

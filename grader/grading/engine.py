@@ -70,4 +70,5 @@ class Grader:
             confinement=session.confinement,
             notes=list(dict.fromkeys([*submission.notes, *marking.notes])),
             flags=list(dict.fromkeys([*submission.flags, *marking.flags])),
+            lesson=[each.id for taught in self.course.lesson.values() for each in taught],
         )

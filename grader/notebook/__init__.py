@@ -3,14 +3,13 @@
 nbgrader takes a cell's last value as its score, and anything on stderr as a failure.
 """
 
-import base64
 import re
 import sys
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from grader.errors import KitError
-from grader.notebook.calm import calm, cause_of, nbgrader_step, refuse_to_mark
+from grader.notebook.calm import calm, nbgrader_step, refuse_to_mark
 from grader.notebook.kernel import Kernel, watched
 
 if TYPE_CHECKING:
@@ -28,7 +27,12 @@ def check(*names: object, points: float | None = None, **limits: Any) -> float |
     if nbgrader_step() and points is None:
         return None
     if nbgrader_step() == "autograde":
-        return _mark(str(names[0]), points or 0, limits)
+        try:
+            from grader.notebook.autograde import mark
+
+            return mark(_kernel().folder, str(names[0]), points or 0, limits)
+        except Exception as error:
+            refuse_to_mark(error)
     from grader.notebook import checking
 
     course = replace(_course(), **limits)
@@ -42,7 +46,7 @@ def check(*names: object, points: float | None = None, **limits: Any) -> float |
         course = replace(course, points=course.points | {ids[0]: float(points)})
     else:
         exercises = course.select(ids)
-    checking.tell(report := checking.check_some(_kernel(), course, exercises))
+    report = checking.check_some(_kernel(), course, exercises)
     _in_hand[:] = [report.next_exercise.id] if report.next_exercise else []
     result, *others = report.exercises
     return None if others or result.status == "pending" else result.score
@@ -51,19 +55,19 @@ def check(*names: object, points: float | None = None, **limits: Any) -> float |
 @calm
 def hint(name: object = None, level: int = 1) -> None:
     """Show hints up to `level`, from 1 to 3. With no name, for the exercise that you are at."""
-    from grader.study import for_notebook
+    from grader.notebook import study
 
     if not str(level).isdecimal():
         raise KitError('The level is 1, 2 or 3, as in hint("name", 2).')
-    print(for_notebook.hints(_course(), _subject(name), int(level)))
+    print(study.hints(_course(), _subject(name), int(level)))
 
 
 @calm
 def explain(name: object = None) -> None:
     """Show the mathematics behind an exercise."""
-    from grader.study import for_notebook
+    from grader.notebook import study
 
-    print(for_notebook.explanation(_course(), _subject(name)))
+    print(study.explanation(_course(), _subject(name)))
 
 
 @calm
@@ -71,17 +75,9 @@ def chart(*names: object) -> None:
     """Draw functions beside their derivatives."""
     if nbgrader_step():
         return
-    from IPython.display import display
+    from grader.notebook import study
 
-    from grader.study import for_notebook
-
-    ids = [_id_of(name, _course()) for name in names]
-    picture = base64.b64encode(for_notebook.chart(_course(), ids)).decode()
-    alt = f"Chart: {', '.join(ids) or 'all'}"
-    # Not as an Image, which takes no `alt` in Colab's IPython 7.
-    display(
-        {"image/png": picture, "text/plain": alt}, metadata={"image/png": {"alt": alt}}, raw=True
-    )
+    study.show_chart(_course(), [_id_of(name, _course()) for name in names])
 
 
 @calm
@@ -92,21 +88,6 @@ def practice(name: object = None) -> None:
     from grader.notebook import quiz
 
     quiz.show(_course(), None if name is None else _id_of(name, _course()))
-
-
-def _mark(name: str, points: float, limits: dict[str, Any]) -> float:
-    try:
-        from grader.notebook import autograde, checking
-
-        report = autograde.marked(_kernel().folder, name, limits)
-        result = next(each for each in report.exercises if each.id == name)
-        result = replace(result, max_score=float(points))
-        checking.tell(
-            replace(report, sections=[replace(report.sections[0], exercises=[result])], flags=[])
-        )
-    except Exception as error:
-        refuse_to_mark(cause_of(error))
-    return result.score
 
 
 def _course() -> "Course":
@@ -149,9 +130,8 @@ def _subject(given: object) -> str:
     if _in_hand:
         return _in_hand[0]
     from grader.notebook.checking import whole
-    from grader.notebook.views import left_to_do
 
-    for result in left_to_do(whole(_kernel(), _course())[0], _course()):
+    if result := whole(_kernel(), _course())[0].next_exercise:
         return result.id
     raise KitError("Nothing is left to do. To look at an exercise again, give its name in quotes.")
 

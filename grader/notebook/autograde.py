@@ -8,22 +8,26 @@ from typing import Any
 from grader.course import Course, load_course
 from grader.course.paths import IS_WHOLE_KIT
 from grader.errors import KitError
+from grader.notebook import views
 from grader.notebook.grading import graded
 from grader.results import Report
 from grader.submissions.notebook import read_notebook
 from grader.submissions.reader import read_path
 
 
-def marked(folder: Path, name: str, limits: dict[str, Any]) -> Report:
+def mark(folder: Path, name: str, points: float, limits: dict[str, Any]) -> float:
     """Marks are given on the saved notebook as a whole, exactly as by `grade run`."""
     if not IS_WHOLE_KIT:
         raise KitError("The kernel has only the student's grader. Install the whole kit in it.")
-    course = replace(course_of(folder), **limits)
+    course = replace(_course_of(folder), **limits)
     if name not in course.catalogue:
         raise KitError(f"The notebook has an exercise, {name}, that the course lacks.")
     if name not in course.points:
         course = replace(course, points=course.points | {name: 1})
-    return _report(folder, course)
+    report = _report(folder, course)
+    result = replace(next(e for e in report.exercises if e.id == name), max_score=float(points))
+    views.tell(replace(report, sections=[replace(report.sections[0], exercises=[result])]))
+    return result.score
 
 
 @cache
@@ -32,7 +36,7 @@ def _report(folder: Path, course: Course) -> Report:
 
 
 @cache
-def course_of(folder: Path) -> Course:
+def _course_of(folder: Path) -> Course:
     """`folder` is one student's, and has the assignment's name."""
     assignment = folder.name
     roots = (p for p in folder.parents if (p / "gradebook.db").exists() or (p / "source").is_dir())

@@ -73,20 +73,20 @@ def calm(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Resul
         except KeyboardInterrupt:
             raise Interrupted from None
         except Exception as error:
-            print(cause_of(error), file=sys.stderr)
+            print(_cause_of(error), file=sys.stderr)
             return None
 
     return guarded
 
 
-def cause_of(error: Exception) -> str:
+def _cause_of(error: Exception) -> str:
     if isinstance(error, KitError):
         return str(error)
     return f"That did not work. {type(error).__name__}: {error}"
 
 
-def refuse_to_mark(cause: str) -> NoReturn:
+def refuse_to_mark(error: Exception) -> NoReturn:
     """nbgrader takes an error in a cell for a zero. Only a dead kernel makes it record no mark."""
-    os.write(2, f"\nactivation-kit: not graded. {cause}\n".encode())
+    os.write(2, f"\nactivation-kit: not graded. {_cause_of(error)}\n".encode())
     time.sleep(0.5)  # The kernel copies that to nbgrader's terminal from a thread.
     os._exit(3)

@@ -1,6 +1,5 @@
 """What `check` does: a few exercises as the kernel has them, or the notebook as a whole."""
 
-import sys
 from dataclasses import replace
 
 from grader.course import Course, Exercise
@@ -13,12 +12,10 @@ from grader.notebook.history import as_submission
 from grader.notebook.kernel import Kernel
 from grader.notebook.names import Names
 from grader.notebook.saved import Saved
-from grader.reports import terminal
 from grader.results import ExerciseResult, Report
 from grader.submissions.python import KIT_CELL
 from grader.text import listing, points
 
-_MOST_TOLD = 3
 _ALONE = (
     "The notebook must hold all that an answer needs. Save it, restart the kernel and run all"
     " cells to see what it does alone."
@@ -32,43 +29,23 @@ def check_some(kernel: Kernel, course: Course, exercises: list[Exercise]) -> Rep
     # An unsaved change may be what mends the file, and an interrupted loop may still be in it.
     if saved and not saved.is_behind(kernel) and kernel.interrupted.isdisjoint(saved.texts):
         warnings += _lost_in_file(report, saved, course)
-    return replace(report, flags=warnings)
+    views.tell(report)
+    views.warn(warnings)
+    return report
 
 
 def whole(kernel: Kernel, course: Course) -> tuple[Report, Saved | None]:
     """The notebook as it stands: its file, with what has been run since that was saved."""
     saved = saved_notebook.from_colab(course) or _own_file(kernel, course)
     if saved:
-        report = graded(saved.caught_up(kernel).submission(course), course)
-    else:
-        report = _as_run(kernel, None, course, course.exercises)
-    return replace(report, flags=_left_over(report, Names(kernel, saved, course))), saved
+        return graded(saved.caught_up(kernel).submission(course), course), saved
+    return _as_run(kernel, None, course, course.exercises), None
 
 
 def check_all(kernel: Kernel, course: Course) -> None:
     report, saved = whole(kernel, course)
-    for result in [each for each in views.left_to_do(report, course) if each.needs_work][
-        :_MOST_TOLD
-    ]:
-        print(*terminal.details(result), "", sep="\n")
-    views.warn(report.flags)
-    is_behind = bool(saved and saved.is_behind(kernel))
-    print(views.standing(report, course, views.hand_in(saved, is_behind)))
-
-
-def tell(report: Report) -> None:
-    is_alone = len(report.exercises) == 1
-    for result in report.exercises:
-        # `nbgrader validate` shows only what a failed cell wrote to stderr.
-        is_rejected = nbgrader_step() == "validate" and not _is_good(result)
-        print("\n".join(terminal.details(result)), file=sys.stderr if is_rejected else None)
-        if result.curve and not nbgrader_step():
-            views.show_curve(result.curve)
-    if any(result.needs_work for result in report.exercises):
-        print(*views.remarks(report), sep="\n")
-    if not is_alone:
-        print(f"\nTogether: {terminal.out_of(report)}")
-    views.warn(report.flags)
+    hand_in = views.hand_in(saved, is_behind=bool(saved and saved.is_behind(kernel)))
+    views.tell_standing(report, _left_over(report, Names(kernel, saved, course)), hand_in)
 
 
 def _own_file(kernel: Kernel, course: Course) -> Saved | None:
@@ -83,14 +60,10 @@ def _own_file(kernel: Kernel, course: Course) -> Saved | None:
     return saved
 
 
-def _is_good(result: ExerciseResult) -> bool:
-    return result.status in ("passed", "pending")
-
-
 def _as_run(
     kernel: Kernel, saved: Saved | None, course: Course, exercises: list[Exercise]
 ) -> Report:
-    submission = as_submission(kernel.texts(), exercises[0].id, course)
+    submission = as_submission(kernel.texts(), course)
     if saved and any(exercise.is_written for exercise in exercises):
         submission = submission._replace(written=saved.submission(course).written)
     report, names = graded(submission, course, exercises), Names(kernel, saved, course)
@@ -98,7 +71,7 @@ def _as_run(
     def in_kernel(result: ExerciseResult) -> ExerciseResult:
         if result.is_written and not saved and not result.answer:
             return replace(result, status="pending", message="Its text cannot be seen from here.")
-        if result.is_written or result.share or _is_good(result):
+        if result.is_written or result.share or result.is_done:
             return result
         if result.id in names.left_over(result.id):
             message = f"No cell defines {result.id} any more. The function must keep that name."
@@ -117,16 +90,16 @@ def _as_run(
 
 
 def _left_over(report: Report, names: Names) -> list[str]:
-    failing = (result.id for result in report.exercises if not _is_good(result))
+    left = (name for result in report.left_to_do for name in names.left_over(result.id))
     return [
         f"`{name}` is left in the kernel's memory from a cell that you have changed or deleted."
         " What you hand in will not have it. Put it back in a cell, and run that cell."
-        for name in dict.fromkeys(name for each in failing for name in names.left_over(each))
+        for name in dict.fromkeys(left)
     ]
 
 
 def _lost_in_file(report: Report, saved: Saved, course: Course) -> list[str]:
-    earning = {e.id: e for e in report.exercises if (e.share or _is_good(e)) and not e.is_written}
+    earning = {e.id: e for e in report.exercises if (e.share or e.is_done) and not e.is_written}
     exercises = [course.catalogue[name] for name in earning]
     try:
         in_file = graded(saved.submission(course), course, exercises).exercises if earning else []
@@ -137,5 +110,5 @@ def _lost_in_file(report: Report, saved: Saved, course: Course) -> list[str]:
         f" {points(result.score)} / {points(result.max_score)}. {result.message}\n{_ALONE}"
         for result in in_file
         if result.share < earning[result.id].share
-        or (_is_good(earning[result.id]) and not _is_good(result))
+        or (earning[result.id].is_done and not result.is_done)
     ]

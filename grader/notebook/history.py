@@ -18,8 +18,7 @@ _PATTERNS = ("*", "*/*")
 _MOST_FILES = 1_000
 
 
-def as_submission(cells: list[str], exercise: str, course: Course) -> Submission:
-    """It serves for any exercise: as in a hand-in, each answer runs only what it needs."""
+def as_submission(cells: list[str], course: Course) -> Submission:
     labels = (f"cell [{number}]" for number in range(len(cells)))
     chunks = tuple(
         Chunk(label, without_kit_lines(python_of(label, cell, [])))

@@ -4,17 +4,41 @@ import sys
 import time
 from html import escape
 
-from grader.course import Course
-from grader.course.lesson import lesson
+from grader.notebook.calm import nbgrader_step
 from grader.notebook.saved import Saved
 from grader.reports import terminal
 from grader.reports.curve_plot import plotted
-from grader.results import Curve, ExerciseResult, Report
+from grader.results import Curve, Report
+
+_MOST_TOLD = 3
 
 
-def remarks(report: Report) -> list[str]:
-    first = next(result for result in report.exercises if result.needs_work)
-    return [*terminal.notes(report), f'For help: hint("{first.id}")']
+def tell(report: Report) -> None:
+    """What a check of some exercises shows."""
+    for result in report.exercises:
+        # `nbgrader validate` shows only what a failed cell wrote to stderr.
+        is_rejected = nbgrader_step() == "validate" and not result.is_done
+        print(*terminal.details(result), sep="\n", file=sys.stderr if is_rejected else None)
+        if result.curve and not nbgrader_step():
+            _show_curve(result.curve)
+    if to_mend := [result for result in report.left_to_do if result.needs_work]:
+        print(*terminal.notes(report), f'For help: hint("{to_mend[0].id}")', sep="\n")
+    if len(report.exercises) > 1:
+        print(f"\nTogether: {terminal.out_of(report)}")
+
+
+def tell_standing(report: Report, warnings: list[str], hand_in: str) -> None:
+    """What the check of the whole notebook shows."""
+    for result in [each for each in report.left_to_do if each.needs_work][:_MOST_TOLD]:
+        print(*terminal.details(result), "", sep="\n")
+    warn(warnings)
+    blocks = [
+        terminal.table(report),
+        terminal.notes(report),
+        [*terminal.wrap(terminal.what_is_left(report)), *terminal.wrap(_next_step(report))],
+        terminal.wrap(hand_in),
+    ]
+    print("\n\n".join("\n".join(block) for block in blocks if block))
 
 
 def warn(warnings: list[str]) -> None:
@@ -24,29 +48,12 @@ def warn(warnings: list[str]) -> None:
         print(*(line for part in lines for line in part), sep="\n", file=sys.stderr, flush=True)
 
 
-def standing(report: Report, course: Course, hand_in: str) -> str:
-    steps = (terminal.what_is_left(report), _next_step(report, course))
-    blocks = [
-        terminal.table(report),
-        terminal.notes(report),
-        [line for step in steps for line in terminal.wrap(step)],
-        terminal.wrap(hand_in),
-    ]
-    return "\n\n".join("\n".join(block) for block in blocks if block)
-
-
-def left_to_do(report: Report, course: Course) -> list[ExerciseResult]:
-    """In the order of the notebook."""
-    left = {e.id: e for e in report.exercises if e.status not in ("passed", "pending")}
-    return [left[e.id] for section in lesson(course).values() for e in section if e.id in left]
-
-
-def _next_step(report: Report, course: Course) -> str:
-    for result in left_to_do(report, course):
-        if result.is_written:
-            return f"Next: write your answer to {result.id} in its text cell, and save."
-        return f'Next: {result.id}. For help: hint("{result.id}")'
-    return terminal.next_step(report)
+def _next_step(report: Report) -> str:
+    if not (result := report.next_exercise):
+        return terminal.next_step(report)
+    if result.is_written:
+        return f"Next: write your answer to {result.id} in its text cell, and save."
+    return f'Next: {result.id}. For help: hint("{result.id}")'
 
 
 def hand_in(saved: Saved | None, is_behind: bool) -> str:
@@ -74,7 +81,7 @@ def hand_in(saved: Saved | None, is_behind: bool) -> str:
     )
 
 
-def show_curve(curve: Curve) -> None:
+def _show_curve(curve: Curve) -> None:
     from IPython.display import display
 
     plot = plotted(curve)

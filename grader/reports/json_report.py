@@ -48,7 +48,7 @@ def as_data(report: Report, whole: bool = False) -> dict[str, Any]:
             }
             for section in report.sections
         ],
-    }
+    } | ({"lesson": report.lesson} if whole else {})
 
 
 def _exercise(exercise: ExerciseResult, whole: bool) -> dict[str, Any]:

@@ -188,8 +188,8 @@ def summary(exercises: Iterable[ExerciseResult]) -> str:
 
 
 def what_is_left(report: Report) -> str:
-    to_mend = [e.id for e in report.exercises if e.needs_work]
-    unstarted = [e.id for e in report.exercises if e.status == "not_started"]
+    to_mend = [e.id for e in report.left_to_do if e.needs_work]
+    unstarted = [e.id for e in report.left_to_do if e.status == "not_started"]
     parts = [
         f"{listing(ids) if len(ids) <= _MOST_NAMED else f'{len(ids)} exercises'} to {verb}"
         for verb, ids in (("mend", to_mend), ("start", unstarted))

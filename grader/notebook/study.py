@@ -1,11 +1,14 @@
 """The study aids as a notebook shows them, where there are calls in place of commands."""
 
+import base64
 import re
 from collections.abc import Sequence
 
 from click import unstyle
 
 from grader.course import Course
+from grader.study.explain import render as render_explanation
+from grader.study.hints import render as render_hints
 
 _CALLS = {"plot": "chart", "explain": "explain", "hint": "hint"}
 # Only backticks can tell where several ids stop. Without them, a command has one.
@@ -23,21 +26,23 @@ def as_calls(text: str) -> str:
     return _COMMAND.sub(call, text)
 
 
-def hints(course: Course, name: str, level: int = 1) -> str:
-    from grader.study.hints import render
-
-    return unstyle(render(name, max(level, 1), course, as_calls))
+def hints(course: Course, name: str, level: int) -> str:
+    return unstyle(render_hints(name, max(level, 1), course, as_calls))
 
 
 def explanation(course: Course, name: str) -> str:
-    from grader.study.explain import render
-
-    return unstyle(render(name, course, as_calls))
+    return unstyle(render_explanation(name, course, as_calls))
 
 
-def chart(course: Course, ids: Sequence[str]) -> bytes:
-    """As a PNG."""
+def show_chart(course: Course, ids: Sequence[str]) -> None:
+    from IPython.display import display
+
     from grader.study.charts import figure
     from grader.study.drawing import image
 
-    return image(figure(ids, course), "png", dots_per_inch=100)
+    picture = base64.b64encode(image(figure(ids, course), "png", dots_per_inch=100)).decode()
+    alt = f"Chart: {', '.join(ids) or 'all'}"
+    # Not as an Image, which takes no `alt` in Colab's IPython 7.
+    display(
+        {"image/png": picture, "text/plain": alt}, metadata={"image/png": {"alt": alt}}, raw=True
+    )
