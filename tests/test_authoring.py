@@ -78,8 +78,8 @@ def test_a_submission_never_supplies_the_course_that_grades_it(tmp_path):
     folder = solved(tmp_path / "work", tanh=returning("tanh", "z"))
     runs = f"open({str(tmp_path / 'ran')!r}, 'w')"
     written(folder, {"course.toml": 'leave_out = ["tanh"]', "checks/conftest.py": runs})
-    done = grade("run", ".", cwd=folder)
-    assert "98 / 100" in done.stdout and "this is the built-in course" in done.stderr
+    done = grade("run", cwd=folder)
+    assert "98 / 100" in done.stdout and done.stderr.count("this is the built-in course") == 1
     told = grade("class", "..", "--output", tmp_path.with_name("marks"), cwd=folder)
     assert "Mean score 98" in told.stdout and "this is the built-in course" in told.stderr
     assert not (tmp_path / "ran").exists()

@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from support import ROOT, exercises_of, grade, grade_json
+from support import ROOT, exercises_of, grade, grade_json, kit_copy
 
 from grader.course import load_course, parse_course
 from grader.errors import KitError
@@ -56,3 +56,30 @@ def test_it_applies_before_or_after_the_command(tmp_path):
     data = grade_json(ROOT / "solutions", "--course", path)
     assert (data["title"], data["score"]) == ("Séance 4", 98) and "relu" not in exercises_of(data)
     assert "left out" in grade("--course", path, "hint", "relu", status=2).stderr
+
+
+def test_a_written_part_is_asked_for_by_its_question():
+    questions = "".join(
+        f'[questions.{name}]\nsection = "losses"\ntext = "?"\nnumbers = ["1"]\n'
+        f'written = {{ text = "Why?", model_answer = "So.", rubric = ["So."] }}\n'
+        for name in ("one", "two")
+    )
+
+    def asked(names):
+        course = parse_course(f"written = {names}\n{questions}")
+        return [each.id for each in course.exercises if each.is_written]
+
+    assert asked([]) == [] and asked(["one"]) == ["one_written"]
+    assert asked(["losses"]) == ["one_written", "two_written"]
+
+
+def test_another_filler_word_makes_another_course():
+    """Or a class would keep the marks that it got without the word."""
+    assert parse_course('filler = ["thing"]').digest != parse_course("").digest
+
+
+def test_a_course_file_in_the_lectures_folder_is_not_taken_for_the_lecture(tmp_path):
+    env = kit_copy(tmp_path)
+    (tmp_path / "course/mine.toml").write_text('leave_out = ["relu"]')
+    told = grade("hint", "relu", "--course", tmp_path / "course/mine.toml", env=env, status=2)
+    assert "left out" in told.stderr

@@ -8,6 +8,7 @@ import pytest
 from course_folders import EXAMPLE, SPREAD, check, faults, solution, written
 from support import LECTURE, NOTEBOOK, ROOT, grade
 
+from grader.authoring.compiled import for_students
 from grader.authoring.kit_cell import kit_cell
 from grader.authoring.leaks import leaks
 from grader.authoring.pickles import repeatably
@@ -89,6 +90,16 @@ def test_keys_may_be_shown_but_never_the_pool():
     course = parse_course("show_keys = true")
     files = {"key": packed(STATEMENT), "pool": packed(E["q4"].undrawn[0])}
     assert {line.split()[0] for line in found(files, course).splitlines()} == {"pool"}
+
+
+def test_no_key_is_shown_of_what_is_left_out():
+    course = parse_course('show_keys = true\nleave_out = ["q4.a", "q5", "q7"]')
+    public = for_students(course).catalogue
+    assert public["q4"].statements["b"] == E["q4"].statements["b"]
+    assert not found({"course": packed(public)}, course)
+    told = found({"course": packed(E)}, course)
+    for what in ("key of q4", "key of q5", "key of a choice", "model answer of q6_written"):
+        assert what in told
 
 
 def test_a_function_that_computes_an_answer_is_found_in_any_spelling(grader, tmp_path):

@@ -38,7 +38,7 @@ def released_data(course: Course) -> dict[str, bytes]:
 
 
 def for_students(course: Course) -> Course:
-    catalogue = {name: _public(each, course.show_keys) for name, each in course.catalogue.items()}
+    catalogue = {name: _public(e, course.shows_key_of(e)) for name, e in course.catalogue.items()}
     return replace(
         course,
         catalogue=catalogue,
@@ -50,7 +50,7 @@ def for_students(course: Course) -> Course:
     )
 
 
-def _public(exercise: Exercise, show_keys: bool) -> Exercise:
+def _public(exercise: Exercise, shows_key: bool) -> Exercise:
     exercise = replace(exercise, source=without_solution(exercise.source), origin="")
     match exercise:
         case FormulaExercise(formula=formula):
@@ -60,13 +60,12 @@ def _public(exercise: Exercise, show_keys: bool) -> Exercise:
             return replace(exercise, calls={}, slack="", spellings=())
         case NumberQuestion(numbers=numbers):
             return replace(exercise, numbers=("",) * len(numbers))
-        case StatementQuestion(statements=statements) if not show_keys:
+        case StatementQuestion(statements=statements):
             blank = {letter: Statement(each.text, None, "") for letter, each in statements.items()}
-            return replace(exercise, statements=blank, undrawn=(), has_key=False)
-        case StatementQuestion():
-            return replace(exercise, undrawn=())
-        case ChoiceQuestion(choices=choices) if not show_keys:
+            shown = {letter: statements[letter] for letter in exercise.parts if shows_key}
+            return replace(exercise, statements=blank | shown, undrawn=(), has_key=shows_key)
+        case ChoiceQuestion(choices=choices) if not shows_key:
             return replace(exercise, choices=dict.fromkeys(choices, Choice((), "")), has_key=False)
-        case WrittenQuestion() if not show_keys:
+        case WrittenQuestion() if not shows_key:
             return replace(exercise, model_answer="", rubric=())
     return exercise

@@ -100,8 +100,10 @@ def _among_values(course: Course, values: list[Any]) -> Iterator[str]:
         statement.text: each.id
         for each in course.catalogue.values()
         if isinstance(each, StatementQuestion)
-        for statement in each.statements.values()
+        for statement in _unshown(course, each)
     }
+    questions = (e for e in course.exercises if isinstance(e, ChoiceQuestion) and course.show_keys)
+    shown = [choice for each in questions for choice in each.choices.values()]
     for value in values:
         if _ENGINES.match(type(value).__module__):
             yield f"a {type(value).__name__}, which can compute answers"
@@ -109,12 +111,15 @@ def _among_values(course: Course, values: list[Any]) -> Iterator[str]:
             yield f"the formula of {value.id}"
         elif isinstance(value, Exercise) and SOLUTION_REGION.search(value.source):
             yield f"the solution of {value.id}"
-        elif course.show_keys:
-            continue
         elif isinstance(value, Statement) and value.truth is not None and value.text in graded:
             yield f"the key of {graded[value.text]}"
-        elif isinstance(value, Choice) and value.fitting:
+        elif isinstance(value, Choice) and value.fitting and value not in shown:
             yield "the key of a choice"
+
+
+def _unshown(course: Course, question: StatementQuestion) -> list[Statement]:
+    shown = question.parts if course.shows_key_of(question) else ()
+    return [each for letter, each in question.statements.items() if letter not in shown]
 
 
 def _squeezed(text: str) -> str:
@@ -162,16 +167,15 @@ def _secrets_of(course: Course, exercise: Exercise) -> Iterator[tuple[str, str, 
         for each in exercise.undrawn:
             yield each.text, "a statement from the pool", _TELLING_TEXT, False
             yield each.explanation, "an explanation", _TELLING_CODE, True
-    if course.show_keys:
+        for each in _unshown(course, exercise):
+            yield each.explanation, "an explanation", _TELLING_TEXT, len(each.explanation) < 40
+            for between in ('", ', '"\n'):
+                yield f"{each.text}{between}truth =", "the key", 0, False
+    if course.shows_key_of(exercise):
         return
     if isinstance(exercise, (StatementQuestion, ChoiceQuestion)):
         key = function_source(course, exercise, solved=True).splitlines()[-2]
         yield key.strip().removeprefix("return"), "the key", _TELLING_CODE, False
-    if isinstance(exercise, StatementQuestion):
-        for each in exercise.statements.values():
-            yield each.explanation, "an explanation", _TELLING_TEXT, len(each.explanation) < 40
-            for between in ('", ', '"\n'):
-                yield f"{each.text}{between}truth =", "the key", 0, False
     if isinstance(exercise, ChoiceQuestion):
         for choice in exercise.choices.values():
             yield choice.because, "an explanation", _TELLING_CODE, False

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from grader.course.cache import _Pickler as _Packer
+from grader.course.cache import reduced
 
 
 class _Repeatable(pickle._Pickler):
@@ -18,7 +18,7 @@ class _Repeatable(pickle._Pickler):
     def reducer_override(self, value: Any) -> Any:
         if type(value) in (set, frozenset):
             return type(value), (sorted(value),)
-        return _Packer.reducer_override(self, value)  # type: ignore[arg-type]
+        return reduced(value)
 
     def save(self, value: Any, save_persistent_id: bool = True) -> None:
         super().save(sys.intern(value) if type(value) is str else value)  # type: ignore[misc]

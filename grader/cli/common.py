@@ -106,13 +106,6 @@ def note_unused_course() -> None:
         )
 
 
-def work_here() -> Path:
-    """The work that a command means when it is given no path."""
-    from grader.cli import work
-
-    return work.find(course())
-
-
 seed_option = click.option(
     "--seed", type=int, metavar="N", help="Seed for the hidden inputs. By default a fresh one."
 )

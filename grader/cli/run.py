@@ -43,7 +43,7 @@ def run(
             course = common.course()
             exercises = course.select(only)
             advice = work.advice(path, is_whole=len(exercises) == len(course.exercises))
-            path = path or common.work_here()
+            path = path or work.find(course)
             submission = None if watch and path.exists() else work.read(path, course)
 
             from grader.course import fresh_seed

@@ -40,12 +40,12 @@ def hint(name: str | None, number: int | None, level: int | None) -> None:
 def _next_exercise(course: "Course") -> str | None:
     from grader.sandbox.launcher import Launcher
 
-    work = common.work_here()
     with Launcher() as launcher:
+        from grader.cli import work
         from grader.grading.engine import Grader
         from grader.submissions.reader import read_path
 
-        report = Grader(course, launcher).grade(read_path(work, course), explain=False)
+        report = Grader(course, launcher).grade(read_path(work.find(course), course), explain=False)
     return report.next_exercise.id if report.next_exercise else None
 
 
@@ -100,6 +100,7 @@ def lab(path: Path | None, output: Path) -> None:
 
     _require_suffix(output, ".html", ".htm")
     with Launcher() as launcher:
+        from grader.cli import work
         from grader.grading.engine import Grader
         from grader.study.lab import page, runner
         from grader.submissions.reader import read_path
@@ -107,7 +108,7 @@ def lab(path: Path | None, output: Path) -> None:
         course = common.course()
         if not (experiments := runner.experiments_of(course)):
             raise KitError("This course has no lab.")
-        submission = read_path(path or common.work_here(), course)
+        submission = read_path(path or work.find(course), course)
         running = runner.run(Grader(course, launcher), submission, experiments)
         with click.progressbar(
             running, len(experiments), "Running experiments", show_eta=False, file=sys.stderr

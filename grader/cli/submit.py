@@ -30,7 +30,7 @@ def submit(path: Path | None, output: Path | None) -> None:
         from grader.submissions.packed import is_as_packed
 
         course = common.course()
-        source = path or common.work_here()
+        source = path or work.find(course)
         beside = source if source.is_dir() and source.name in ("", "..") else Path()
         output = output or beside / f"{course.name}-submission.zip"
         name = printable(str(output))

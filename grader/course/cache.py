@@ -10,23 +10,28 @@ from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from grader.course.paths import PACKAGE
 from grader.storage import write_whole
 
+T = TypeVar("T")
 _SEAL_BYTES = hashlib.sha256().digest_size
 _DERIVED_BY = ("compiler", "course", "formulas", "probes", "sandbox")
 
 
+def reduced(value: Any) -> Any:
+    """For a pickler. NumPy's own pickles name modules that its other versions lack."""
+    if type(value).__module__ != "numpy" or not hasattr(value, "tobytes"):
+        return NotImplemented
+    if type(value).__name__ != "ndarray":
+        return type(value.item()), (value.item(),)
+    return type(value), (value.shape, value.dtype.str, bytearray(value.tobytes()))
+
+
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
-        """NumPy's own pickles name modules that its other versions lack."""
-        if type(value).__module__ != "numpy" or not hasattr(value, "tobytes"):
-            return NotImplemented
-        if type(value).__name__ != "ndarray":
-            return type(value.item()), (value.item(),)
-        return type(value), (value.shape, value.dtype.str, bytearray(value.tobytes()))
+        return reduced(value)
 
 
 def packed(value: Any) -> bytes:
@@ -36,13 +41,13 @@ def packed(value: Any) -> bytes:
     return stream.getvalue()
 
 
-def cached(folder: str, name: str, derive: Callable[[], Any]) -> Any:
-    path = cache_folder() / _kit_version() / folder[:20] / name
+def cached(folder: str, name: str, derive: Callable[[], T]) -> T:
+    path = cache_folder().joinpath(_kit_version(), folder[:20], name)
     with contextlib.suppress(OSError):
         stored = path.read_bytes()
         seal, payload = stored[:_SEAL_BYTES], stored[_SEAL_BYTES:]
         if seal == hashlib.sha256(payload).digest():
-            return pickle.loads(payload)
+            return cast("T", pickle.loads(payload))
     payload = packed(value := derive())
     with contextlib.suppress(OSError):
         cache_folder().mkdir(parents=True, exist_ok=True)

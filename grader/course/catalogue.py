@@ -1,16 +1,16 @@
-"""Putting the entries of a course and of its base together."""
+"""Making a course of its entries and its solutions."""
 
 import hashlib
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from grader.course import exercise_entries, question_entries, settings
 from grader.course.entry import Entry
 from grader.course.exercises import CodeExercise, Exercise, FormulaExercise, Section
 from grader.course.folder import COURSE_FILE, Folder
+from grader.course.layers import Entries, files_of, merged
 from grader.course.model import Course
 from grader.course.preambles import preambles
 from grader.course.questions import NumberQuestion
@@ -19,26 +19,14 @@ from grader.course.subjects import subjects
 from grader.errors import KitError
 from grader.text import listing, printable, suggestion
 
-_KINDS = ("sections", "formulas", "exercises", "questions", "practice", "vocabulary", "lookalikes")
-_PLAIN_KEYS = ("base", "name", "opening", "include", "variant", "filler")
-# An entry with one of these stands for itself. Any other changes its base's, key by key.
-_DEFINING = {"expression", "calls", "numbers", "statements", "choices"}
-_LOOKALIKES = ("entrywise", "rows", "loss", "probability")
-_TAKEN = ("np", "chart", "check", "explain", "hint", "practice", "kit", "setup")
-_ADJUSTED = ("total", "late", "extension")
-
-# By kind and name, each with the layer that defines it.
-Entries = dict[str, dict[str, tuple[Entry, int]]]
+_NOTEBOOK_NAMES = ("np", "chart", "check", "explain", "hint", "practice", "kit", "setup")
+_ADJUSTMENT_NAMES = ("total", "late", "extension")
 
 
-def course_of(layers: Sequence[Folder], tops: Sequence[Entry]) -> Course:
-    """With nothing set yet. `tops` are the layers' course files."""
-    files = [
-        (file, number)
-        for number, (layer, top) in enumerate(zip(layers, tops, strict=True))
-        for file in _with_included(layer, top)
-    ]
-    entries = _merged(files)
+def course_of(layers: Sequence[Folder]) -> Course:
+    tops = [layer.toml(COURSE_FILE) for layer in layers]
+    files = list(files_of(layers, tops))
+    entries = merged(files)
     if not (entries["formulas"] or entries["exercises"] or entries["questions"]):
         raise tops[-1].error("base", "leaves no exercise. Add one under [formulas] or [exercises].")
     variant = tops[-1].text("variant")
@@ -82,7 +70,7 @@ def course_of(layers: Sequence[Folder], tops: Sequence[Entry]) -> Course:
         sort: {title: entry.text(title) for title in entry.values}
         for sort, (entry, _) in entries["lookalikes"].items()
     }
-    return Course(
+    course = Course(
         name=name,
         title=printable(title),
         opening=last("opening", ""),
@@ -93,51 +81,11 @@ def course_of(layers: Sequence[Folder], tops: Sequence[Entry]) -> Course:
         lookalikes=lookalikes,
         practice={name: entry for name, (entry, _) in entries["practice"].items()},
         folders=tuple(layer.path for layer in layers if layer.path),
-        subject=_subject(layers, entries, variant),
+        subject=_subject(layers, entries, variant, vocabulary.filler),
         subjects=subjects(catalogue, openings, lookalikes),
         variant=variant,
     )
-
-
-def _with_included(layer: Folder, top: Entry) -> Iterator[Entry]:
-    top.allow(*_PLAIN_KEYS, *settings.KEYS, *_KINDS)
-    yield top
-    for name in top.texts("include"):
-        if name not in layer.files or name == COURSE_FILE:
-            raise top.error("include", f"names {printable(name)}, which is no TOML file beside it.")
-        included = layer.toml(name)
-        included.allow("filler", *_KINDS)
-        yield included
-
-
-def _merged(files: list[tuple[Entry, int]]) -> Entries:
-    entries: Entries = {kind: {} for kind in _KINDS}
-    seen: dict[tuple[str, str, int], Entry] = {}
-    for file, layer in files:
-        file.table("lookalikes").allow(*_LOOKALIKES)
-        for kind in _KINDS:
-            for name, entry in file.tables(kind):
-                if (first := seen.setdefault((kind, name, layer), entry)) is not entry:
-                    raise entry.error("", f"is in {first.file} too.")
-                for key in {*_PLAIN_KEYS, *settings.PLAIN_KEYS[1:]}.intersection(entry.values):
-                    if key != "written" and kind not in ("vocabulary", "lookalikes"):
-                        raise KitError(f"{entry.file}: '{key}' must come before the first [table].")
-                is_whole = kind != "formulas" or "expression" in entry.values
-                if not is_whole and name not in entries[kind]:
-                    misspelt = suggestion("expression", entry.values) and " Check its spelling."
-                    hint = misspelt or suggestion(name, entries[kind])
-                    raise entry.error("", f"has no 'expression', and is not in the base.{hint}")
-                entries[kind][name] = entry, layer
-                base = seen.get((kind, name, layer - 1))
-                if base and _DEFINING.isdisjoint(entry.values):
-                    merged = Entry(_overlaid(base.values, entry.values), entry.file, entry.key)
-                    entries[kind][name] = merged, layer - 1
-    return entries
-
-
-def _overlaid(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
-    both = (key for key in changes if type(base.get(key)) is type(changes[key]) is dict)
-    return base | changes | {key: _overlaid(base[key], changes[key]) for key in both}
+    return settings.with_settings(course, tops[-1])
 
 
 def _section(name: str, entry: Entry) -> Section:
@@ -162,9 +110,9 @@ def _by_id(found: list[Exercise], sections: dict[str, Section]) -> dict[str, Exe
     for each in found:
         if (other := catalogue.setdefault(each.id.lower(), each)) is not each:
             raise KitError(f"{each.origin} sets {each.id}, and so does {other.origin}.")
-        if each.id in _TAKEN:
+        if each.id in _NOTEBOOK_NAMES:
             raise KitError(f"{each.origin} has a name that the notebook needs. Choose another.")
-        for name in {each.id.lower(), each.section.id.lower()}.intersection(_ADJUSTED):
+        for name in {each.id.lower(), each.section.id.lower()}.intersection(_ADJUSTMENT_NAMES):
             raise KitError(f"{each.origin}: adjustments.csv needs the name {name}. Choose another.")
         if each.id in sections and each.section.id != each.id:
             raise KitError(f"{each.origin} has the name of a section. Rename one of them.")
@@ -228,8 +176,8 @@ def _solved(
     return replace(exercise, source=solution.source, arguments=solution.arguments)
 
 
-def _subject(layers: Sequence[Folder], entries: Entries, variant: str) -> str:
+def _subject(layers: Sequence[Folder], entries: Entries, *others: object) -> str:
     """Leaves the settings out, so that a change of points compiles nothing anew."""
     code = [each for layer in layers for each in layer.files.items() if "/" in each[0]]
     values = [(name, e.values) for kind in entries.values() for name, (e, _) in kind.items()]
-    return hashlib.sha256(repr((code, values, variant)).encode()).hexdigest()
+    return hashlib.sha256(repr((code, values, others)).encode()).hexdigest()

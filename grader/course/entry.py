@@ -26,11 +26,13 @@ class Entry:
     def error(self, key: str, complaint: str) -> KitError:
         return KitError(f"{self.file}: '{printable(self._path(key))}' {complaint}")
 
-    def allow(self, *known: str, top: Collection[str] = ()) -> None:
-        """`top` are the keys that belong above the first table."""
+    def refuse_misplaced(self, top_keys: Collection[str]) -> None:
         for key in self.values:
-            if key in top and key not in known:
+            if key in top_keys:
                 raise KitError(f"{self.file}: '{key}' must come before the first [table].")
+
+    def allow(self, *known: str) -> None:
+        for key in self.values:
             if key not in known:
                 path = printable(self._path(key))
                 raise KitError(f"{self.file}: unknown key '{path}'.{suggestion(key, known)}")
@@ -77,6 +79,9 @@ class Entry:
         if not all(isinstance(text, str) for text in texts) or (default is REQUIRED and not texts):
             raise self.error(key, f"must be {wanted}.")
         return tuple(texts)
+
+    def with_values(self, values: dict[str, Any]) -> "Entry":
+        return Entry(self.values | values, self.file, self.key)
 
     def table(self, key: str) -> "Entry":
         wanted = f"a table: write [{self._path(key)}] and its keys below it"

@@ -75,7 +75,7 @@ def of_formula(
     if not _has_derivative(entry):
         return
     if entry.values.get("derivative") is True:
-        entry = Entry(entry.values | {"derivative": {}}, entry.file, entry.key)
+        entry = entry.with_values({"derivative": {}})
     own = entry.table("derivative")
     own.allow(*COMMON_KEYS, "spellings")
     fields = common_fields(own, sections, "derivatives")
@@ -97,9 +97,8 @@ def _has_derivative(entry: Entry) -> bool:
 
 def _formula(name: str, entry: Entry) -> Formula:
     expression, given = entry.text("expression", REQUIRED), entry.table("inputs")
-    inputs: dict[str, Any] = {given.name(n, n): given.text(n) for n in given.values} or {
-        "z": "real"
-    }
+    inputs: dict[str, Any] = {given.name(n, n): given.text(n) for n in given.values}
+    inputs = inputs or {"z": "real"}
     for input_name, domain in inputs.items():
         if domain not in get_args(Domain):
             raise given.error(input_name, f"must be one of: {', '.join(get_args(Domain))}.")
@@ -150,9 +149,7 @@ def of_code(name: str, entry: Entry, layer: int, sections: dict[str, Section]) -
     own = ("calls", "returns", "effect", "slack", "per_example", "spellings", "advice")
     entry.allow(*COMMON_KEYS, *own)
     if isinstance(entry.values.get("calls"), list):
-        entry = Entry(
-            entry.values | {"calls": {"values": entry.values["calls"]}}, entry.file, entry.key
-        )
+        entry = entry.with_values({"calls": {"values": entry.values["calls"]}})
     calls, effect = entry.table("calls"), entry.table("effect")
     calls.allow(*_CATEGORIES)
     effect.allow(*Effect._fields)

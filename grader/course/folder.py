@@ -1,5 +1,6 @@
 """The files of one course folder, read into memory."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -45,6 +46,12 @@ class Folder(NamedTuple):
             line = self.text(file).split("\n")[int(number[1]) - 1] if number else ""
             quoted = f" It reads: {printable(line.strip(), 120)}" if line.strip() else ""
             raise KitError(f"{self.name_of(file)}: {error}.{quoted}") from error
+
+    @property
+    def digest(self) -> str:
+        sizes = {name: len(content) for name, content in self.files.items()}
+        whole = b"".join([ascii((self.path, self.shown, sizes)).encode(), *self.files.values()])
+        return hashlib.sha256(whole).hexdigest()[:32]
 
     @property
     def solutions(self) -> list[str]:

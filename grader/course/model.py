@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from grader.course.entry import Entry
 from grader.course.exercises import Exercise, Formula, FormulaExercise, Section
-from grader.course.paths import BUILT_IN_COURSE
+from grader.course.paths import BUILT_IN_COURSE, BUILT_IN_SOLUTIONS
 from grader.course.questions import Question, Vocabulary
 from grader.errors import KitError
 from grader.text import printable, suggestion
@@ -122,10 +122,14 @@ class Course:
         """Two courses are equal if they grade alike, so that they share what is cached."""
         return isinstance(other, Course) and self.digest == other.digest
 
+    def shows_key_of(self, exercise: Exercise) -> bool:
+        """What is left out may be kept for an exam."""
+        return self.show_keys and exercise.id in self.points
+
     @property
     def secrets(self) -> tuple[Path, ...]:
         """What student code must be unable to read."""
-        return (*self.folders, BUILT_IN_COURSE, BUILT_IN_COURSE.with_name("solutions"))
+        return (*self.folders, BUILT_IN_COURSE, BUILT_IN_SOLUTIONS)
 
     def select(self, ids: Iterable[str]) -> list[Exercise]:
         """The exercises named by these exercise or section ids; all of them for no ids."""

@@ -8,6 +8,7 @@ _DATA = PACKAGE / "data"
 # A checkout keeps course/ and solutions/ beside the package. A wheel carries them as data.
 CHECKOUT = None if _DATA.is_dir() else PACKAGE.parent
 BUILT_IN_COURSE = (CHECKOUT or _DATA) / "course"
+BUILT_IN_SOLUTIONS = BUILT_IN_COURSE.with_name("solutions")
 # A release holds its one course, compiled, and has no other.
 RELEASED = _DATA / "released"
 # The whole kit as Gradescope gets it carries the instructor's course, which is then the default.

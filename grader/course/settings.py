@@ -16,9 +16,8 @@ _IMPORTED_AS = {"scikit-learn": "sklearn", "pytorch": "torch", "pillow": "pil"}
 
 def with_settings(course: Course, settings: Entry) -> Course:
     left_out = _left_out(course, settings)
-    chosen, limits = settings.table("points"), settings.table("limits")
-    chosen.allow(*course.all_sections, *course.catalogue, top=PLAIN_KEYS)
-    limits.allow(*DEFAULT_LIMITS, top=PLAIN_KEYS)
+    chosen = _table(settings, "points", {*course.all_sections, *course.catalogue})
+    limits = _table(settings, "limits", {*DEFAULT_LIMITS})
     catalogue = {name: _without(each, left_out) for name, each in course.catalogue.items()}
     points: dict[str, float] = {}
     for section in course.all_sections.values():
@@ -32,11 +31,18 @@ def with_settings(course: Course, settings: Entry) -> Course:
         title=printable(" ".join(title.split())),
         catalogue=catalogue,
         points=points,
-        late=_late(settings.table("late")),
+        late=_late(_table(settings, "late", {*Late._fields})),
         forbid=tuple(_library(name, settings) for name in settings.texts("forbid")),
         show_keys=settings.flag("show_keys"),
         **{name: limits.amount(name, default) for name, default in DEFAULT_LIMITS.items()},
     )
+
+
+def _table(settings: Entry, key: str, known: set[str]) -> Entry:
+    table = settings.table(key)
+    table.refuse_misplaced(set(PLAIN_KEYS) - known)
+    table.allow(*known)
+    return table
 
 
 def _library(given: str, settings: Entry) -> str:
@@ -49,23 +55,24 @@ def _library(given: str, settings: Entry) -> str:
 
 
 def _left_out(course: Course, settings: Entry) -> set[str]:
-    """Written questions are left out unless they are asked for."""
+    """Written parts are left out unless `written` names their question, or its section."""
     questions = (e for e in course.catalogue.values() if isinstance(e, StatementQuestion))
     statements = [f"{each.id}.{letter}" for each in questions for letter in each.statements]
-    written = {e.section.id: e.id for e in course.catalogue.values() if e.is_written}
-    for key, known, what in (
-        ("leave_out", [*course.all_sections, *course.catalogue, *statements], "exercise, section"),
-        ("written", list(written), "question with a written part"),
-    ):
-        for name in settings.texts(key):
-            if name not in known:
-                what += " or statement" * (key == "leave_out")
-                hint = suggestion(name, known)
-                raise settings.error(key, f"names '{printable(name)}', which is no {what}.{hint}")
-    unasked = (
-        name for section, name in written.items() if section not in settings.texts("written")
-    )
-    return {*settings.texts("leave_out"), *unasked}
+    known = [*course.all_sections, *course.catalogue, *statements]
+    left_out = _named(settings, "leave_out", known, "exercise, section or statement")
+    parts = (e for e in course.catalogue.values() if e.is_written)
+    askers = {e.id: (e.id.removesuffix("_written"), e.section.id) for e in parts}
+    known = [name for names in askers.values() for name in names]
+    asked = _named(settings, "written", known, "question with a written part")
+    return left_out | {part for part, names in askers.items() if asked.isdisjoint(names)}
+
+
+def _named(settings: Entry, key: str, known: list[str], what: str) -> set[str]:
+    for name in settings.texts(key):
+        if name not in known:
+            hint = suggestion(name, known)
+            raise settings.error(key, f"names '{printable(name)}', which is no {what}.{hint}")
+    return set(settings.texts(key))
 
 
 def _without(exercise: Exercise, left_out: set[str]) -> Exercise:
@@ -76,7 +83,6 @@ def _without(exercise: Exercise, left_out: set[str]) -> Exercise:
 
 
 def _late(late: Entry) -> Late | None:
-    late.allow(*Late._fields, top=PLAIN_KEYS)
     if not late.values:
         return None
     rule = Late(late.amount("percent_per_day", REQUIRED), late.amount("most", 100))

@@ -44,8 +44,7 @@ def with_numbers(entry: Entry, variant: str) -> Entry:
             value = value.replace(f"{{{{{name}}}}}", f"({number})" if is_bracketed else number)
         return value
 
-    whole = {key: filled(value, key == "numbers") for key, value in entry.values.items()}
-    return Entry(whole, entry.file, entry.key)
+    return entry.with_values({key: filled(v, key == "numbers") for key, v in entry.values.items()})
 
 
 def drawn(rows: Sequence[tuple[bool, str]], count: int, secret: str, variant: str) -> list[int]:
