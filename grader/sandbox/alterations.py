@@ -1,72 +1,73 @@
 """Which objects a statement may alter without binding their names, as a training loop does."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Container, Iterator
 from functools import cache
 
 from grader.sandbox.effects import Imported, Links, Study, closure
-from grader.sandbox.statements import Statement
+from grader.sandbox.statements import Binders, Statement
 
 
-def alterations(
-    statements: list[Statement],
-    binders: Mapping[str, list[Statement]],
-    is_opaque: Callable[[Statement], bool],
-    imported: Imported,
-) -> Iterator[tuple[Statement, str, bool]]:
-    """Each statement with each name that it may alter, and whether it does so whatever that holds.
+class Flow:
+    """How one document's names lead to each other's objects and functions."""
 
-    `is_opaque` tells the imports of functions that are the student's, and so may alter anything.
-    """
-    effects = Study(binders, imported)
-    active = [each for each in statements if each.reads]
-    links = Links()
-    shares = links.shares
-    for statement in active:
-        if not statement.is_definition:
-            for name, others in effects(statement).links.shares.items():
+    def __init__(
+        self,
+        active: list[Statement],
+        binders: Binders,
+        opaque: Container[Statement],
+        imported: Imported,
+    ) -> None:
+        """`active` are those that read and are no definitions. `opaque` imports alter anything."""
+        self._binders, self._opaque = binders, opaque
+        self._effects, self._links = Study(binders, imported), Links()
+        self._functions = cache(self._functions_through)
+        self._alters_arguments = cache(self._may_alter_arguments)
+        for statement in active:
+            links = self._effects(statement).links
+            for name, others in links.shares.items():
                 if name in statement.binds or name in statement.reads:
-                    shares[name] |= others
-                    links.aliases[name] |= effects(statement).links.aliases[name]
-    holders: dict[str, set[str]] = defaultdict(set)
-    for name, others in shares.items():
-        for other in others:
-            if not all(each.is_definition or each.imports for each in binders.get(other, ())):
-                holders[other].add(name)
+                    self._links.shares[name] |= others
+                    self._links.aliases[name] |= links.aliases[name]
+        self._holders: dict[str, set[str]] = defaultdict(set)
+        for name, others in self._links.shares.items():
+            for other in others:
+                if not all(each.is_definition or each.imports for each in binders.get(other, ())):
+                    self._holders[other].add(name)
 
-    def called_through(name: str) -> Iterable[str]:
+    def leads_to(self, name: str) -> set[str]:
+        """The names of what its object holds, and those that its functions read."""
         bodies = (
             each.reads_later.union(each.reads if each.is_definition else ())
-            for each in binders.get(name, ())
+            for each in self._binders.get(name, ())
         )
-        return shares[name].union(*bodies)
+        return self._links.shares[name].union(*bodies)
 
-    @cache
-    def reached(name: str) -> list[Statement]:
-        found = (each for n in closure([name], called_through) for each in binders.get(n, ()))
-        return [
-            each for each in found if each.is_definition or each.is_import or each.holds_functions
-        ]
+    def _functions_through(self, name: str) -> list[Statement]:
+        found = (s for n in closure([name], self.leads_to) for s in self._binders.get(n, ()))
+        return [s for s in found if s.is_definition or s.is_import or s.holds_functions]
 
-    @cache
-    def alters_arguments(name: str) -> bool:
-        found = reached(name)
-        return any(is_opaque(s) if s.is_import else effects(s).alters_arguments for s in found)
+    def _may_alter_arguments(self, name: str) -> bool:
+        return any(
+            each in self._opaque if each.is_import else self._effects(each).alters_arguments
+            for each in self._functions(name)
+        )
 
-    for statement in active:
-        called = {each for name in statement.reads for each in reached(name) if not each.is_import}
-        run = [*map(effects, called), *([] if statement.is_definition else [effects(statement)])]
+    def altered_by(self, statement: Statement) -> Iterator[tuple[str, bool]]:
+        """Each name that it may alter, and whether it does so whatever that holds."""
+        called = {s for name in statement.reads for s in self._functions(name) if not s.is_import}
+        run = [*map(self._effects, called if statement.is_definition else called | {statement})]
         sure = {name for each in run for name in each.sure}
         possible = {name for each in run for name in each.possible}
         for callee, names in (item for each in run for item in each.passed.items()):
             # A function that is itself an argument may be any of those in reach.
-            if any(map(alters_arguments, [callee] if callee else statement.reads)):
+            if any(map(self._alters_arguments, [callee] if callee else statement.reads)):
                 possible |= names
-        for name in closure(sure | links.altered(sure, possible), holders.__getitem__):
-            yield statement, name, name in sure
+        for name in closure(sure | self._links.altered(sure, possible), self._holders.__getitem__):
+            yield name, name in sure
 
 
-def changes_its_module(name: str, binders: Mapping[str, list[Statement]]) -> bool:
+def changes_its_module(name: str, binders: Binders) -> bool:
     """Whether a call of this function may alter a global of the file that defines it."""
 
     def functions(name: str) -> list[Statement]:

@@ -18,7 +18,7 @@ _DOCSTRING = re.compile(r'(?:#.*\n){0,9}"""[^"\\]*"""')
 _DEFINITION = re.compile(r"^[^\S\n]*def[ \t]+(\w+)|\A(\w+)[ \t]*=", re.MULTILINE)
 _UNFINISHED = ("unterminated triple-quoted", "was never closed", "unexpected EOF", "EOF in multi")
 # Annotations are never evaluated: what they name may be outdated or not installed.
-FLAGS = __future__.annotations.compiler_flag
+_FLAGS = __future__.annotations.compiler_flag
 
 Compiled = CodeType | SyntaxError
 
@@ -129,8 +129,9 @@ def _is_unfinished(error: SyntaxError) -> bool:
 
 
 def compiled(label: str, text: str, line: int) -> Compiled:
+    """The code counts its lines from 1, so its file name says where it starts."""
     try:
-        return _moved_down(compile(text, label, "exec", FLAGS, dont_inherit=True), line - 1)
+        return compile(text, f"{label}:{line}", "exec", _FLAGS, dont_inherit=True)
     except SyntaxError as error:
         error.lineno = (error.lineno or 1) + line - 1
         error.msg = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + line - 1), str(error.msg))
@@ -139,8 +140,7 @@ def compiled(label: str, text: str, line: int) -> Compiled:
         return SyntaxError(str(error) or "too deeply nested", (label, line, 0, ""))
 
 
-def _moved_down(code: CodeType, lines: int) -> CodeType:
-    if not lines:
-        return code
-    inner = (_moved_down(c, lines) if isinstance(c, CodeType) else c for c in code.co_consts)
-    return code.replace(co_firstlineno=code.co_firstlineno + lines, co_consts=tuple(inner))
+def origin(code: CodeType, line: int) -> tuple[str, int]:
+    """The label and the line in the source, for a line of what `compiled` gave."""
+    label, _, first = code.co_filename.rpartition(":")
+    return (label, int(first) + line - 1) if first.isdecimal() else ("", line)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grader.sandbox.statements import Statement
+from grader.sandbox.statements import Binders, Statement
 
 _IN_PLACE = {"fill", "sort", "put", "resize", "partition", "itemset", "setfield"}
 # Methods that leave their object as it was. A random draw is taken to be one of them.
@@ -74,9 +74,7 @@ Imported = Mapping[str, list[tuple[Statement, set[str]]]]
 class Study:
     """The effects of one document's statements, each worked out once."""
 
-    def __init__(
-        self, binders: Mapping[str, list[Statement]], imported: Imported | None = None
-    ) -> None:
+    def __init__(self, binders: Binders, imported: Imported | None = None) -> None:
         self._binders, self._imported = binders, imported or {}
         self._known: dict[Statement, Effects] = {}
 

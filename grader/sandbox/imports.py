@@ -12,7 +12,7 @@ from typing import Any
 from grader.sandbox.document import Document
 from grader.sandbox.limits import SCRATCH_BYTES
 from grader.sandbox.plan import Plan
-from grader.sandbox.statements import Import
+from grader.sandbox.usage import Import
 
 # The global by which a namespace knows the file that it is of.
 DOCUMENT = "__document__"
@@ -44,13 +44,17 @@ class Importer:
     def own_module(self, importer: Document, name: str, level: int) -> ModuleType:
         def attribute(wanted: str) -> Any:
             plan, inner = self._plan, f"{name}.{wanted}".strip(".")
-            holder = None if wanted.startswith("__") else plan.holder(importer, name, level, wanted)
+            holder = (
+                None
+                if wanted.startswith("__")
+                else plan.modules.holder(importer, name, level, wanted)
+            )
             if not (holder and holder.provides(wanted)):
-                if plan.modules(importer, inner, level) is not None:
+                if plan.modules.find(importer, inner, level) is not None:
                     return self.own_module(importer, inner, level)
                 # An answer that is missing or does not compile must not fail the import.
                 is_begun = any(
-                    wanted in d.definitions for d in plan.modules(importer, name, level) or ()
+                    wanted in d.definitions for d in plan.modules.find(importer, name, level) or ()
                 )
                 if is_begun or plan.program.homes.get(wanted) == name.rpartition(".")[2]:
                     return self._export(None, wanted)
@@ -59,7 +63,7 @@ class Importer:
             return self._export(holder, wanted)
 
         def assign(wanted: str, value: Any) -> None:
-            for document in (self._plan.modules(importer, name, level) or [])[:1]:
+            for document in (self._plan.modules.find(importer, name, level) or [])[:1]:
                 self._assign(document, wanted, value)
 
         module = _OwnModule(name)
@@ -71,7 +75,7 @@ class Importer:
     ) -> ModuleType:
         """Takes the place of `__import__`."""
         importer = (globals or sys._getframe(1).f_globals).get(DOCUMENT)
-        if importer and self._plan.modules(importer, name, level) is not None:
+        if importer and self._plan.modules.find(importer, name, level) is not None:
             return self.own_module(importer, name if fromlist else name.partition(".")[0], level)
         if level:
             raise ImportError(f"No file called {name}.py was handed in")

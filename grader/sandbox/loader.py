@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from grader.sandbox.blocks import origin
 from grader.sandbox.document import Document
 from grader.sandbox.imports import DOCUMENT, Importer, write_data
 from grader.sandbox.limits import EXHAUSTED
@@ -21,6 +22,8 @@ from grader.sandbox.plan import Plan
 from grader.sandbox.program import PACKAGE, Choice, place
 from grader.sandbox.scope import Scope
 from grader.sandbox.statements import Statement
+
+_FIRST = Choice()
 
 
 class MissingFunction(Exception):
@@ -50,11 +53,10 @@ class Loader:
         self.fatal: Collection[str] = ()
         self.slow: Collection[str] = ()
         self.skipped: list[list[str]] = []
-        self._labels = {chunk.label for source in plan.program.sources for chunk in source.chunks}
         self._builtins = vars(builtins) | {"__import__": self.importer, "display": print}
         self._scopes: list[Scope] = []
         self._shared: list[Scope] = []
-        self._plain: dict[Document, Scope] = {}
+        self._simple: dict[Document, Scope] = {}
         # What has been worked out, with the libraries that that took.
         self._results: dict[object, tuple[Any, set[str]]] = {}
         self._unfinished: list[object] = []
@@ -72,34 +74,32 @@ class Loader:
         return self._chosen_answer(exercise)
 
     def _chosen_answer(self, exercise: str) -> Any:
-        choice = self.chosen.get(exercise, Choice())
-
-        def build() -> Any:
-            if not (answers := self._plan.answers(exercise)):
-                return self._answer(exercise, None)
-            document, (statement, name, _), view, needs, candidate = answers[choice.number]
-            is_alone = needs.names & self._plan.program.homes.keys() <= {name}
-            if document.is_plain and is_alone and not candidate.is_active:
-                return self._answer(exercise, self._define(document, needs).get(name))
-            if given := {other: self._chosen_answer(other) for other in choice.relinked}:
-                needs = needs_of(document, name, view, statement, given)
-            return self._answer(exercise, self._run(document, needs, given).values.get(name))
-
-        answer = self._once((exercise, choice), build)
+        key = (exercise, self.chosen.get(exercise, _FIRST))
+        answer = self._once(key, self._build, *key)
         return Missing(exercise) if answer is None else answer
+
+    def _build(self, exercise: str, choice: Choice) -> Any:
+        if not (answers := self._plan.answers(exercise)):
+            return self._answer(exercise, None)
+        (document, (statement, name, _), view), needs, _, is_simple = answers[choice.number]
+        if is_simple:
+            return self._answer(exercise, self._define(document, needs).get(name))
+        if given := {other: self._chosen_answer(other) for other in choice.relinked}:
+            needs = needs_of(document, name, view, statement, given)
+        return self._answer(exercise, self._run(document, needs, given).values.get(name))
 
     def _answer(self, exercise: str, value: Any) -> Any:
         value = value if callable(value) else Missing(exercise)
         self._answers.setdefault(id(value), (exercise, value))
         return value
 
-    def _once(self, key: object, work_out: Callable[[], Any]) -> Any:
+    def _once(self, key: object, work_out: Callable[..., Any], *arguments: Any) -> Any:
         """None for something that is asked for in the course of working it out."""
         if key not in self._results and key not in self._unfinished:
             self._unfinished.append(key)
             earlier, self.importer.libraries = self.importer.libraries, set()
             try:
-                self._results[key] = (work_out(), self.importer.libraries)
+                self._results[key] = (work_out(*arguments), self.importer.libraries)
             finally:
                 self._unfinished.pop()
                 self.importer.libraries = earlier
@@ -135,14 +135,14 @@ class Loader:
         if name not in document.definitions or document.source.kind == "helper":
             return False
         # A helper file's function may only share the name.
-        chosen = self._plan.answers(name)[self.chosen.get(name, Choice()).number :][:1]
+        chosen = self._plan.answers(name)[self.chosen.get(name, _FIRST).number :][:1]
         own = document.definitions[name][-1].statement.parameters
         is_same = any(document.source.module or a.candidate.parameters == own for a in chosen)
         return is_same and name != self._current
 
     def _run(self, document: Document, needs: Needs, given: dict[str, Any]) -> Scope:
         # First, so that nothing slow is left for the time of a call.
-        for holder, name in self._plan.links(document, needs):
+        for holder, name in self._plan.modules.links(document, needs):
             with contextlib.suppress(AttributeError, ImportError):
                 self._export(holder, name)
         # A helper's functions may keep state in common.
@@ -159,7 +159,8 @@ class Loader:
         scope.values.update(given)
         for statement, error in scope.run(needs, partial(self._execute, scope, needs)).items():
             self._note_failure(scope, statement, needs, error)
-        self._shared += [scope] * may_share
+        if may_share:
+            self._shared.append(scope)
         scope.values.update(given)
         for statement in needs.statements:
             self.importer.libraries |= scope.libraries.get(statement, set())
@@ -169,13 +170,13 @@ class Loader:
         return scope
 
     def _define(self, document: Document, needs: Needs) -> dict[str, Any]:
-        """Where each name has one meaning and nothing but definitions run, one namespace serves."""
-        if not (scope := self._plain.get(document)):
-            scope = self._plain[document] = self._new_scope(document)
+        """A document's simple answers share one namespace."""
+        if not (scope := self._simple.get(document)):
+            scope = self._simple[document] = self._new_scope(document)
         for statement in needs.statements:
             if statement not in scope.ran and isinstance(statement.code, CodeType):
                 scope.ran.add(statement)
-                with contextlib.suppress(Exception):
+                with contextlib.suppress(Exception):  # A default may be `1 / 0`.
                     exec(statement.code, scope.values)
         return scope.values
 
@@ -277,8 +278,9 @@ class Loader:
         where, function, frames, values = "", "", error.__traceback__, None
         while frames:
             code = frames.tb_frame.f_code
-            if code.co_filename in self._labels:
-                where, function = place(code.co_filename, frames.tb_lineno), code.co_name
+            label, line = origin(code, frames.tb_lineno)
+            if label and DOCUMENT in frames.tb_frame.f_globals:
+                where, function = place(label, line), code.co_name
                 values = frames.tb_frame.f_globals
             frames = frames.tb_next
         if isinstance(error, NameError):

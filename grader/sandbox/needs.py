@@ -2,12 +2,11 @@
 
 import builtins
 import re
-from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from grader.sandbox.document import POSITION, SHADOWED, Document, gives_data
-from grader.sandbox.statements import Statement
+from grader.sandbox.document import SHADOWED, Document
+from grader.sandbox.statements import POSITION, Statement, count_before
 
 LOOKS_UP_NAMES = frozenset(["globals", "eval", "vars"])
 
@@ -73,7 +72,7 @@ class _Search:
         """Take the writers before `at`, back to one that replaces the value."""
         document, is_bound = self._document, False
         writers = document.writers_of(name)
-        count = bisect_left(writers, at, key=POSITION)
+        count = count_before(writers, at)
         for writer in self._meant(name, writers, count, user):
             if star := writer.star:
                 is_late = user is not None and writer.index > user.index
@@ -94,7 +93,7 @@ class _Search:
         if not (is_bound or is_too_early or name[0] == "<" or hasattr(builtins, name)):
             later = (each for each in writers[count:] if each is not user)
             for writer in later:
-                if name in writer.binds and not (count and gives_data(writer)):
+                if name in writer.binds and not (count and writer.gives_data):
                     self._pending.append((name, writer.index + 1, None))
                     return
                 if writer.star and document.star_gives(writer, name):

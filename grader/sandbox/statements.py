@@ -2,15 +2,23 @@
 
 import ast
 import copy
-import dis
 import re
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from operator import attrgetter
 from types import CodeType
-from typing import NamedTuple
 
-from grader.sandbox.blocks import Block, Compiled, compiled, split
+from grader.sandbox.blocks import Block, compiled, split
 from grader.sandbox.program import READS_FILE, Chunk, place
+from grader.sandbox.usage import (
+    DEFINITIONS,
+    Import,
+    globals_in,
+    imports_in,
+    inner_code,
+    read_before_bound,
+)
 
 # What statements hand on without a name: the random seed, the working folder, files.
 SETTINGS, _ANY_FILE, _UNNAMED_FILE = "<settings>", "<any file>", "<unnamed file>"
@@ -21,22 +29,12 @@ _WRITES_FILE = re.compile(
 )
 _FILE_NAME = re.compile(r"""([\w-]+|})\.\w{1,7}["']""")
 _BINDS_ANYTHING = re.compile(r"\b(?:globals|vars|locals)\(\)(?:\[.*\] *=[^=]|\.update)|\bexec\(")
+_HAS_FUNCTION = re.compile(r"\b(?:def|lambda)\b")
 _MAIN_GUARD = re.compile(r"""if[ (]+__name__ *== *["']__main__""")
-_LOAD_GLOBAL, _LOAD_NAME = dis.opmap["LOAD_GLOBAL"], dis.opmap["LOAD_NAME"]
-_IMPORT = dis.opmap["IMPORT_NAME"]
-_STORES = {dis.opmap[name] for name in ("STORE_NAME", "DELETE_NAME", "STORE_GLOBAL")}
-_OPCODES = bytes([_LOAD_GLOBAL, _LOAD_NAME, _IMPORT, *_STORES])
-_WANTED = re.compile(b"[%b]" % re.escape(_OPCODES))
+_IMPORTS_NUMPY = re.compile(r"import numpy as (\w+)\s*")
+_ARITHMETIC = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop)
 _NO_NAMES: frozenset[str] = frozenset()
-DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-
-
-class Import(NamedTuple):
-    name: str
-    module: str
-    level: int
-    # Empty for `import module`.
-    attribute: str
+POSITION = attrgetter("index")
 
 
 class Statement:
@@ -46,16 +44,26 @@ class Statement:
     reads = reads_later = _NO_NAMES
     imports: tuple[Import, ...] = ()
     inner_imports: tuple[Import, ...] = ()
+    star: Import | None = None
     is_definition = is_import = binds_anything = False
+    # Running it can neither fail nor take time.
+    is_inert = False
     # It is no definition, but may bind functions: a `def` under `if`, or a table of lambdas.
     holds_functions = False
+    # Those of the first function in it, joined by commas.
+    parameters = ""
     # Its position in its document.
     index = 0
 
     def __init__(self, label: str, chunk: int, start: int, block: Block) -> None:
-        self.chunk, self.start, self.block = chunk, start, block
-        self.label, self.text, self.place = label, block.text, place(label, block.line)
-        self.code: Compiled = block.code
+        self.label, self.chunk, self.start, self.block = label, chunk, start, block
+        self.text, self.code = block.text, block.code
+
+    @property
+    def place(self) -> str:
+        """Where it starts, or where its syntax error is."""
+        error_line = isinstance(self.code, SyntaxError) and self.code.lineno
+        return place(self.label, error_line or self.block.line)
 
     @cached_property
     def nodes(self) -> list[ast.stmt]:
@@ -66,198 +74,138 @@ class Statement:
         return self.nodes[0]
 
     @property
-    def star(self) -> Import | None:
-        return self.imports[0] if self.is_import and self.imports[0].attribute == "*" else None
-
-    @cached_property
-    def is_inert(self) -> bool:
-        """Whether running it can neither fail nor take time."""
-        if self.is_import:
-            return self.imports[0][1:] == ("numpy", 0, "")
-        return self.text.startswith("def ") and not (self.reads or self.inner_imports)
-
-    @property
-    def parameters(self) -> str:
-        constants = self.code.co_consts if isinstance(self.code, CodeType) else ()
-        bodies = (each for each in constants if isinstance(each, CodeType))
-        return next((",".join(body.co_varnames[: body.co_argcount]) for body in bodies), "")
-
-    def study(self, code: CodeType) -> None:
-        later: set[str] = set()
-        has_imports = False
-        for inner in _inner_code(code):
-            used = _instructions(inner)
-            later.update(name for op, name in used if op != _IMPORT and op not in _STORES)
-            has_imports |= any(op == _IMPORT for op, _ in used)
-        # Most statements are plain functions, for which a syntax tree would double the cost.
-        if _is_plain_function(self.text, code):
-            self.binds = self.replaces = frozenset(code.co_names)
-            self.is_definition, self.reads_later = True, frozenset(later)
-        else:
-            self._study_tree(code, later)
-        if has_imports:
-            self.inner_imports = tuple(
-                each for each in _imports(self.node) if each not in self.imports
-            )
-        if self.is_definition and ("random" in self.text or "open" in later or "load" in self.text):
-            self.reads_later |= {SETTINGS} | self._files_read
-
-    def _study_tree(self, code: CodeType, later: set[str]) -> None:
-        node, used = self.node, _instructions(code)
-        self.binds = frozenset(name for op, name in used if op in _STORES) - {"__doc__"}
-        if any(op == _IMPORT for op, _ in used):
-            self.imports = tuple(_imports(node))
-        self.is_import = isinstance(node, (ast.Import, ast.ImportFrom))
-        if self.is_import:
-            name, module, _, attribute = self.imports[0]
-            adds_to_package = not attribute and module.startswith(f"{name}.")
-            self.replaces = _NO_NAMES if adds_to_package else self.binds
-            return
-        is_lambda = isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda)
-        self.is_definition = is_lambda or isinstance(node, DEFINITIONS)
-        loaded = {name for op, name in used if op in (_LOAD_NAME, _LOAD_GLOBAL)}
-        bound: set[str] = set()
-        exposed = _read_before_bound([node], bound)
-        self.replaces = self.binds & bound
-        is_function = self.is_definition and not isinstance(node, ast.ClassDef)
-        self.reads = frozenset(exposed & (loaded if is_function else loaded | later))
-        if re.search(r"\b(?:def|lambda)\b", self.text):
-            self.reads_later = frozenset(later)
-            self.holds_functions = isinstance(node, ast.Assign) or "def " in self.text
-        if self.is_definition:
-            return
-        if self.reads:
-            self.reads |= {SETTINGS} | self._files_read
-        self.binds |= self.files_written
-        if _SETS.match(self.text):
-            self.binds |= {SETTINGS}
-        self.binds_anything = bool(_BINDS_ANYTHING.search(self.text))
+    def gives_data(self) -> bool:
+        """Whether it may bind something that can be altered, as a number like `10**-12` cannot."""
+        if self.is_definition or self.imports:
+            return False
+        value = getattr(self.node, "value", self.node)
+        return not value or not all(isinstance(each, _ARITHMETIC) for each in ast.walk(value))
 
     @property
     def files_written(self) -> set[str]:
         return self._files(_WRITES_FILE, _ANY_FILE, otherwise=_UNNAMED_FILE)
 
     @property
-    def _files_read(self) -> set[str]:
-        return self._files(READS_FILE, _UNNAMED_FILE, otherwise=_ANY_FILE)
+    def _surroundings(self) -> set[str]:
+        return {SETTINGS} | self._files(READS_FILE, _UNNAMED_FILE, otherwise=_ANY_FILE)
 
     def _files(self, verb: re.Pattern[str], also: str, otherwise: str) -> set[str]:
         if not verb.search(self.text):
             return set()
         return {also, *([f"<file>{stem}" for stem in _FILE_NAME.findall(self.text)] or [otherwise])}
 
+    def studied(self) -> "list[Statement]":
+        """Itself with its names filled in, or the statements that it is made of."""
+        code, text = self.code, self.text
+        if isinstance(code, SyntaxError):
+            return [self]
+        # Most statements are one of these two, for which a syntax tree would double the cost.
+        if text.startswith("def ") and len(code.co_names) == 1:
+            self.binds = self.replaces = frozenset(code.co_names)
+            self.is_definition = True
+            self._study_functions(code)
+        elif numpy := _IMPORTS_NUMPY.fullmatch(text):
+            self._study_import(Import(numpy[1], "numpy", 0, ""))
+        elif parts := self._parts():
+            return [each for part in parts for each in part.studied()]
+        elif isinstance(self.node, (ast.Import, ast.ImportFrom)):
+            self._study_import(next(imports_in(self.node)))
+        else:
+            self._study_tree(code)
+        return [self]
+
+    def _parts(self) -> "list[Statement]":
+        """`import a, b` and `x = 1; y = f()` are two each: an answer may need only one."""
+        nodes: list[ast.stmt] = []
+        for node in self.nodes:
+            if isinstance(node, (ast.Import, ast.ImportFrom)):
+                for alias in node.names:
+                    nodes.append(single := copy.copy(node))
+                    single.names = [alias]
+            else:
+                nodes.append(node)
+        parts = []
+        for node in nodes if len(nodes) > 1 else ():
+            parts.append(part := Statement(self.label, self.chunk, self.start, self.block))
+            part.text, part.nodes = ast.unparse(node), [node]
+            part.code = compiled(self.label, part.text, self.block.line + node.lineno - 1)
+        return parts
+
+    def _study_import(self, imported: Import) -> None:
+        name, module, _, attribute = imported
+        self.imports, self.is_import = (imported,), True
+        self.is_inert = imported[1:] == ("numpy", 0, "")
+        if attribute == "*":
+            self.star = imported
+        else:
+            self.binds = frozenset([name])
+        adds_to_package = not attribute and module.startswith(f"{name}.")
+        self.replaces = _NO_NAMES if adds_to_package else self.binds
+
+    def _study_functions(self, code: CodeType) -> None:
+        if not (bodies := inner_code(code)):
+            return
+        self.parameters = ",".join(bodies[0].co_varnames[: bodies[0].co_argcount])
+        later, _, has_imports = globals_in(bodies)
+        if has_imports:
+            self.inner_imports = tuple(i for i in imports_in(self.node) if i not in self.imports)
+        if self.is_definition and ("random" in self.text or "open" in later or "load" in self.text):
+            later |= self._surroundings
+        self.reads_later = frozenset(later)
+        self.is_inert = self.text.startswith("def ") and not has_imports
+
+    def _study_tree(self, code: CodeType) -> None:
+        node = self.node
+        loaded, stored, has_imports = globals_in([code])
+        self.binds = frozenset(stored - {"__doc__"})
+        if has_imports:
+            self.imports = tuple(imports_in(node))
+        is_lambda = isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda)
+        self.is_definition = is_lambda or isinstance(node, DEFINITIONS)
+        self._study_functions(code)
+        if isinstance(node, ast.ClassDef) or not self.is_definition:
+            loaded |= self.reads_later
+        bound: set[str] = set()
+        self.reads = frozenset(read_before_bound([node], bound) & loaded)
+        self.replaces = self.binds & bound
+        self.is_inert &= not self.reads
+        if _HAS_FUNCTION.search(self.text):
+            self.holds_functions = isinstance(node, ast.Assign) or "def " in self.text
+        else:
+            self.reads_later = _NO_NAMES  # A comprehension runs at once.
+        if self.is_definition:
+            return
+        if self.reads:
+            self.reads |= self._surroundings
+        self.binds |= self.files_written
+        if _SETS.match(self.text):
+            self.binds |= {SETTINGS}
+        self.binds_anything = bool(_BINDS_ANYTHING.search(self.text))
+
+
+Binders = Mapping[str, list[Statement]]
+
+
+def count_before(in_order: list[Statement], position: int) -> int:
+    return bisect_left(in_order, position, key=POSITION)
+
 
 def statements(chunks: tuple[Chunk, ...], is_main: bool) -> Iterator[Statement]:
     for number, (label, text) in enumerate(chunks):
         start = 0
         for block in split(label, text) if text.strip() else ():
-            whole = Statement(label, number, start, block)
+            if not _is_idle(block, is_main):
+                try:
+                    yield from Statement(label, number, start, block).studied()
+                except (RecursionError, MemoryError):
+                    too_deep = block._replace(code=SyntaxError("too deeply nested"))
+                    yield Statement(label, number, start, too_deep)
             start += len(block.text)
-            if not isinstance(block.code, CodeType):
-                yield whole
-                continue
-            is_guarded = (
-                not is_main and _MAIN_GUARD.match(block.text) and "\nelse" not in block.text
-            )
-            if is_guarded or block.code.co_names in ((), ("__doc__",)):
-                continue
-            try:
-                parts = [whole] if _is_plain_function(block.text, block.code) else _parts(whole)
-                for part in parts:
-                    if isinstance(part.code, CodeType):
-                        part.study(part.code)
-            except (RecursionError, MemoryError):
-                too_deep = block._replace(code=SyntaxError("too deeply nested"))
-                parts = [Statement(label, number, whole.start, too_deep)]
-            yield from parts
 
 
-def _is_plain_function(text: str, code: CodeType) -> bool:
-    return text.startswith("def ") and len(code.co_names) == 1
-
-
-def _parts(whole: Statement) -> list[Statement]:
-    """`import a, b` and `x = 1; y = f()` are two statements each: an answer may need only one."""
-    texts: list[tuple[str, int]] = []
-    for node in whole.nodes:
-        if isinstance(node, (ast.Import, ast.ImportFrom)) and len(node.names) > 1:
-            for alias in node.names:
-                single = copy.copy(node)
-                single.names = [alias]
-                texts.append((ast.unparse(single), node.lineno))
-        elif len(whole.nodes) > 1:
-            texts.append((ast.unparse(node), node.lineno))
-    parts = []
-    for text, line in texts:
-        parts.append(part := Statement(whole.label, whole.chunk, whole.start, whole.block))
-        part.text, part.code = text, compiled(whole.label, text, whole.block.line + line - 1)
-    return parts or [whole]
-
-
-def _inner_code(code: CodeType) -> Iterator[CodeType]:
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield constant
-            yield from _inner_code(constant)
-
-
-def _instructions(code: CodeType) -> list[tuple[int, str]]:
-    """Each instruction that loads, stores or imports a global name, with the name."""
-    names, raw = code.co_names, code.co_code
-    if len(names) > 127:  # Their arguments take more than a byte.
-        return [(i.opcode, i.argval) for i in dis.get_instructions(code) if i.opcode in _OPCODES]
-    found = ((raw[2 * m.start()], raw[2 * m.start() + 1]) for m in _WANTED.finditer(raw[::2]))
-    return [(op, names[argument >> (op == _LOAD_GLOBAL)]) for op, argument in found]
-
-
-def _imports(tree: ast.AST) -> Iterator[Import]:
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            for alias in node.names:
-                yield Import(alias.asname or alias.name.partition(".")[0], alias.name, 0, "")
-        elif isinstance(node, ast.ImportFrom):
-            for alias in node.names:
-                yield Import(alias.asname or alias.name, node.module or "", node.level, alias.name)
-
-
-def _read_before_bound(nodes: list[ast.AST], bound: set[str]) -> set[str]:
-    """The names whose earlier values these may read. What they surely bind is added to `bound`.
-
-    A loop's own variables must not tie it to every earlier loop that has the same ones.
-    """
-    read: set[str] = set()
-    for node in nodes:
-        match node:
-            case ast.For():
-                read |= _read_before_bound(
-                    [node.iter, node.target, *node.body, *node.orelse], bound
-                )
-            case ast.With():
-                read |= _read_before_bound([*node.items, *node.body], bound)
-            case ast.If() | ast.While():
-                one, other = set(bound), set(bound)
-                read |= _read_before_bound([node.test, *node.body], one)
-                read |= _read_before_bound([*node.orelse], other)
-                bound |= one & other
-            case ast.Try():
-                for part in (
-                    node.body + node.orelse,
-                    *(h.body for h in node.handlers),
-                    node.finalbody,
-                ):
-                    read |= _read_before_bound([*part], set(bound))
-                read |= _read_before_bound([h.type for h in node.handlers if h.type], bound)
-            case _:
-                names = [each for each in ast.walk(node) if isinstance(each, ast.Name)]
-                stored = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-                is_update = isinstance(node, ast.AugAssign)
-                read |= {
-                    n.id for n in names if is_update or not isinstance(n.ctx, ast.Store)
-                } - bound
-                if isinstance(node, DEFINITIONS):
-                    bound.add(node.name)
-                elif isinstance(node, (ast.Import, ast.ImportFrom)):
-                    bound.update(each.name for each in _imports(node))
-                elif not isinstance(node, ast.Match):
-                    bound |= stored
-    return read
+def _is_idle(block: Block, is_main: bool) -> bool:
+    """A comment, a docstring, or what only the main program runs."""
+    if isinstance(block.code, SyntaxError):
+        return False
+    is_guarded = not is_main and _MAIN_GUARD.match(block.text) and "\nelse" not in block.text
+    return bool(is_guarded) or block.code.co_names in ((), ("__doc__",))
