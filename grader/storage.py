@@ -1,8 +1,9 @@
-"""Writing files so that an interrupted run leaves none half written, and two runs do not meet."""
+"""Keeping files: whole writes, modes, locks, and checksums that tell what has changed."""
 
+import hashlib
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -12,6 +13,15 @@ from grader.errors import KitError
 OWNER_ONLY = 0o600
 GROUP_ONLY = 0o660
 FOLDER_MODES = {OWNER_ONLY: 0o700, GROUP_ONLY: 0o2770}
+
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def digest(*facts: object) -> str:
+    """Of plain values. It is stored, so the same facts must give the same in every release."""
+    return checksum(ascii(facts).encode())
 
 
 def write_whole(
@@ -32,6 +42,20 @@ def write_whole(
     except OSError as error:
         partial.unlink(missing_ok=True)
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def write_files(folder: Path, files: Mapping[str, bytes], mode: int = OWNER_ONLY) -> None:
+    for name, content in files.items():
+        make_folder((folder / name).parent, FOLDER_MODES[mode])
+        write_whole(folder / name, content, mode=mode)
+
+
+def make_folder(folder: Path, mode: int) -> None:
+    """Any missing parents get the mode too, so that a colleague can write there later."""
+    if not folder.parent.is_dir():
+        make_folder(folder.parent, mode)
+    folder.mkdir(exist_ok=True)
+    folder.chmod(mode)
 
 
 def make_private(path: Path, mode: int) -> None:

@@ -38,7 +38,9 @@ def points(score: float) -> str:
     return f"{score:.2f}".rstrip("0").rstrip(".")
 
 
-def listing(words: Iterable[str]) -> str:
-    """Join as in "a, b and c"."""
+def listing(words: Iterable[str], most: int | None = None) -> str:
+    """Join as in "a, b and c" or, if there are over `most`, as in "a, b and 7 more"."""
     *rest, last = words
+    if most and len(rest) >= most:
+        rest, last = rest[: most - 1], f"{len(rest) - most + 2:,} more"
     return f"{', '.join(rest)} and {last}" if rest else last

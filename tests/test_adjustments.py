@@ -8,6 +8,7 @@ import pytest
 from grader.classroom.adjustments import Decision, read_adjustments
 from grader.classroom.final_mark import final_mark
 from grader.classroom.lms.intake import Student
+from grader.classroom.lms.lateness import HandIn
 from grader.course import parse_course
 from grader.errors import KitError
 from grader.results import ExerciseResult, Report, SectionResult
@@ -16,6 +17,7 @@ COURSE = parse_course('leave_out = ["elu_derivative"]\n[late]\npercent_per_day =
 FULL = parse_course("[late]\npercent_per_day = 10\nmost = 50")
 NAMES = {"007": "Student A", "zoë": "Student B", "=x": "Student C", "Ab": "Twin", "aB": "Twin"}
 STUDENTS = [Student(id, name, id, ()) for id, name in NAMES.items()]
+UNKNOWN = HandIn()
 HEADER = "student,item,value,comment\n"
 
 
@@ -110,8 +112,8 @@ def report(course=FULL, /, **changes):
     return Report("", "", list(sections.values()), True, [])
 
 
-def mark(automatic, student=STUDENTS[0], course=FULL, **decided):
-    return final_mark(automatic, [Decision(*d, "") for d in decided.items()], student, course)
+def mark(automatic, hand_in=UNKNOWN, course=FULL, **decided):
+    return final_mark(automatic, [Decision(*d, "") for d in decided.items()], hand_in, course)
 
 
 @pytest.mark.parametrize(
@@ -147,10 +149,10 @@ def test_points_replace_the_automatic_ones(decided, score, losses):
     ],
 )
 def test_each_day_begun_costs_its_share(days_late, decided, penalty):
-    student = STUDENTS[0]._replace(late=True, days_late=days_late)
-    final = mark(report(), student, **decided)
+    hand_in = HandIn(late=True, days_late=days_late)
+    final = mark(report(), hand_in, **decided)
     assert (final.penalty, final.score) == (penalty, 100 - penalty)
-    assert mark(report(), student, parse_course(""), **decided).score == 100
+    assert mark(report(), hand_in, parse_course(""), **decided).score == 100
 
 
 def test_a_person_can_mark_what_was_not_graded():

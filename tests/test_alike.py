@@ -96,12 +96,11 @@ def test_copies_are_found_and_nobody_else(size, members, alike_by_nature):
     assert pairs_in(made_up_class(size, [], 2, alike_by_nature)[0]) == []
 
 
-def test_the_strongest_come_first_whatever_the_order_or_storage():
+def test_the_strongest_come_first_whatever_the_order():
     work, (part, whole) = made_up_class(40, [(2, 0.7), (2, 1.0)], 3)
     pairs = pairs_in(work)
     assert [[pair.a, pair.b] for pair in pairs] == [whole, part]
-    stored = {id: json.loads(json.dumps(alike.fingerprints(work[id]))) for id in reversed(work)}
-    assert alike.alike_pairs(stored) == pairs
+    assert pairs_in(dict(reversed(work.items()))) == pairs
 
 
 def test_a_disguise_that_adds_a_mistake_is_still_a_copy():

@@ -4,8 +4,9 @@ import io
 import pytest
 from importers import read_csv
 
-from grader.classroom.lms.gradebook import Mark, open_gradebook
+from grader.classroom.lms.gradebook import Mark
 from grader.classroom.lms.intake import Student
+from grader.classroom.lms.opening import open_gradebook
 from grader.course import load_course
 from grader.errors import KitError
 from grader.text import printable
@@ -49,8 +50,9 @@ def student(id, lms="", name=None):
 def marks_by_id(filled):
     """The marks in an upload, read with either delimiter that an importer takes."""
     header, *rows = max((read_csv(filled.content, d) for d in ",;"), key=lambda rows: len(rows[0]))
-    column = header.index(filled.column)
-    ids = [row[1] if header[0] == "Student" else row[0][-2:] for row in rows]
+    is_canvas = header[0] == "Student"
+    column = -1 if is_canvas else header.index("Grade" if "Grade" in header else "Bewertung")
+    ids = [row[1] if is_canvas else row[0][-2:] for row in rows]
     return {id: row[column] for id, row in zip(ids, rows, strict=True) if id and row[column]}
 
 
@@ -101,7 +103,7 @@ def test_however_it_was_saved_the_upload_is_the_same(book, template, lms, save):
     delimiter = ";" if filled.content.startswith(b"Student;") else ","
     assert read_csv(filled.content, delimiter) == read_csv(clean.content)
     assert marks_by_id(filled) == {"11": "7.45", "12": "0.00"}
-    assert (filled.filled, filled.problems) == (2, [])
+    assert (filled.marks, filled.problems) == (2, [])
 
 
 def test_a_worksheet_as_downloaded_changes_only_in_its_marks(book):
@@ -127,7 +129,7 @@ def test_another_encoding_still_matches(book, template, lms):
     opened = book(marked(template).encode("cp1252"))
     (known,), _ = opened.roll_call([student("11", lms, "Student Öne")])
     filled = opened.fill([Mark(known, 1)])
-    assert (known.name, filled.filled, filled.problems) == ("Student Öne", 1, [])
+    assert (known.name, filled.marks, filled.problems) == ("Student Öne", 1, [])
 
 
 def test_a_short_row_is_extended(book):
@@ -173,17 +175,17 @@ def test_split_names_and_decomposed_accents(book):
 )
 def test_doubtful_students_are_listed_and_not_filled(book, template, students, problem):
     filled = book(template).fill([Mark(each, 1.0) for each in students])
-    assert (marks_by_id(filled), filled.filled) == ({}, 0)
+    assert (marks_by_id(filled), filled.marks) == ({}, 0)
     assert sum(problem in line for line in filled.problems) == len(students)
 
 
 def test_moodle_in_another_language(book):
     students = [student("11", "moodle", "Student Öne"), student("two@example.test")]
-    assert [each.late for each in book(GERMAN).roll_call(students).students] == [None, None]
+    assert [each.hand_in.late for each in book(GERMAN).roll_call(students).students] == [None, None]
     filled = book(GERMAN).fill(list(map(Mark, students, [0.5, 1])))
     assert "lateness and drafts are not known" in filled.problems[0]
     assert filled.content == marked(GERMAN, '"10,00"', '"20,00"').encode()
-    assert filled.column == "Bewertung"
+    assert book(GERMAN).column == "Bewertung"
 
 
 def test_a_moodle_group_fills_its_members_not_the_participant_of_that_number(book):
@@ -195,13 +197,13 @@ def test_an_extension_for_one_member_counts_for_the_group(book):
     text = TEAMS.replace("Submitted,Team: A,<1>", "Submitted - 3 days late,Team: A,")
     text = text.replace("Submitted,Team: A,<2>", "Submitted - 1 day late,Team: A,")
     (group,), _ = book(text).roll_call([student("13", "moodle", "Team A")])
-    assert (group.name, group.days_late) == ("Team A", 1)
+    assert (group.name, group.hand_in.days_late) == ("Team A", 1)
 
 
 @pytest.mark.parametrize("column", ["quiz", "7", "Quiz (7)"])
 def test_column_by_title_or_id(book, column):
     filled = book(CANVAS, column).fill([Mark(student("login1"), 0.5)])
-    assert filled.column == "Quiz (7)"
+    assert read_csv(filled.content)[0][-1] == "Quiz (7)"
     assert marks_by_id(filled) == {"11": "5.00"}
 
 

@@ -115,7 +115,7 @@ def test_canvas(download):
         "anon_Ab3xY": ["activations.py"],
         "anon_Zz9yX": [],
     }
-    late = [s.name for s in find_students(path).students if s.late]
+    late = [s.name for s in find_students(path).students if s.hand_in.late]
     assert late == ["two_student", "fourstudent", "anon_Ab3xY"]
 
 
@@ -302,7 +302,7 @@ def test_a_layout_that_does_not_fit_is_refused(download, layout):
 
 
 def test_numpy_is_not_imported():
-    code = "import sys, grader.classroom.lms.gradebook; sys.exit('numpy' in sys.modules)"
+    code = "import sys, grader.classroom.class_run; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
 
 

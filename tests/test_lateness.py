@@ -77,7 +77,7 @@ def test_nbgrader_timestamps_against_the_due_date(nbgrader_course, tmp_path, giv
     path, before = nbgrader_course / given, (nbgrader_course / "gradebook.db").read_bytes()
     if given == "zip":
         path = tmp_path / shutil.make_archive(str(tmp_path / "course"), "zip", nbgrader_course)
-    found = {s.id: (s.late, s.days_late) for s in find_students(path, COURSE).students}
+    found = {s.id: s.hand_in[:2] for s in find_students(path, COURSE).students}
     assert found == {id: (late, days) for id, (_, late, days) in STAMPS.items()}
     assert (nbgrader_course / "gradebook.db").read_bytes() == before
 
@@ -88,6 +88,6 @@ def test_without_a_database_lateness_is_unknown(nbgrader_course, tmp_path, datab
     if database:
         (tmp_path / "gradebook.db").write_bytes(database)
     students, notes = find_students(tmp_path / "submitted", COURSE)
-    assert {student.late for student in students} == {None}
+    assert {student.hand_in.late for student in students} == {None}
     assert ["gradebook.db cannot be read" in note for note in notes] == [True] * bool(database)
     assert (tmp_path / "gradebook.db").exists() == bool(database)

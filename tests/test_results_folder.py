@@ -1,6 +1,7 @@
 """Running `grade class` again: everything is current, and nothing that a person typed is lost."""
 
 import json
+import os
 import shutil
 import stat
 
@@ -33,7 +34,9 @@ def graded(first_run, tmp_path):
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in (folder / "out").rglob("*") if path.is_file()}
+    """Less the file that notes the others' times."""
+    files = (path for path in (folder / "out").rglob("*") if path.is_file())
+    return {path: path.read_bytes() for path in files if path.name != ".results"}
 
 
 def scores(folder):
@@ -55,6 +58,36 @@ def test_the_course_is_remembered_and_a_kept_report_gives_the_same_files(graded)
     (graded / "course.toml").unlink()
     assert "its copy from the last run was used" in grade_class(graded).stdout
     assert scores(graded) == {"a": 110, "b": 108}
+
+
+def test_what_has_not_changed_is_not_read_and_every_change_is_seen(graded):
+    def is_passed_over():
+        before = (graded / "out/.results").stat().st_ino
+        grade_class(graded)
+        return (graded / "out/.results").stat().st_ino == before
+
+    decide(graded, "a,late,1")
+    assert not is_passed_over()
+    assert is_passed_over() and scores(graded) == {"a": 99, "b": 108}
+    edit(graded / "course.toml", "percent_per_day = 10", "percent_per_day = 20")
+    assert not is_passed_over() and scores(graded) == {"a": 88, "b": 108}
+    # The same size and time, as after unpacking a new download over the old one.
+    was = (work := graded / "in/b/losses.py").stat()
+    edit(work, "np.mean(np.square", "np.amax(np.square")
+    os.utime(work, ns=(was.st_atime_ns, was.st_mtime_ns))
+    assert not is_passed_over() and scores(graded) == {"a": 88, "b": 95}
+    decide(graded, "b,total,1")
+    (graded / "out/students/a.html").unlink()
+    assert not is_passed_over() and scores(graded) == {"a": 88, "b": 1}
+    assert (graded / "out/students/a.html").exists()
+    (graded / "out/.results").write_bytes((graded / "out/.results").read_bytes()[:200])
+    assert "(2 unchanged)" in grade_class(graded).stdout
+
+
+def test_a_row_may_wait_for_a_participant_who_is_marked_blind(graded):
+    (graded / "sheet.csv").write_text("Identifier,Grade,Maximum Grade\nParticipant 7,,10\n")
+    decide(graded, "7,extension,2")
+    assert "7 has no submission" in grade_class(graded, "--gradebook", "sheet.csv").stdout
 
 
 def test_a_mended_course_says_whose_marks_changed(graded):

@@ -10,8 +10,9 @@ import pytest
 from importers import Canvas, Moodle, read_csv, write_zip
 
 from grader.classroom.lms.feedback import Page, write_feedback_zip
-from grader.classroom.lms.gradebook import Mark, open_gradebook
+from grader.classroom.lms.gradebook import Mark
 from grader.classroom.lms.intake import find_students
+from grader.classroom.lms.opening import open_gradebook
 from grader.course import load_course
 
 COURSE = load_course()
@@ -25,9 +26,10 @@ def fetch(tmp_path):
     def download_and_export(lms):
         book = open_gradebook(lms.export(tmp_path / "export.csv"), None, COURSE)
         download = lms.download(tmp_path / "class.zip")
-        return book, *book.roll_call(
+        students, absent = book.roll_call(
             find_students(download, COURSE, canvas_names=book.canvas_names).students
         )
+        return book, students, [person.label for person in absent]
 
     return download_and_export
 
@@ -36,7 +38,8 @@ def fetch(tmp_path):
 def feedback(tmp_path):
     def write(students, text="Text"):
         pages = (Page(s, f"<p>For {s.id}</p>", f"{text} for {s.id}") for s in students)
-        return tmp_path / "feedback.zip", write_feedback_zip(tmp_path / "feedback.zip", pages)
+        with (path := tmp_path / "feedback.zip").open("wb") as file:
+            return path, write_feedback_zip(file, pages)
 
     return write
 
@@ -58,7 +61,7 @@ def test_canvas_keeps_whatever_was_marked_since_the_export(fetch):
     canvas.import_grades(filled.content)
     assert canvas.grades == {12: 10.0, 345: 11.0, 346: "EX"}
     assert (canvas.quiz, canvas.notes) == ({12: 9.0, 345: 8.0}, {12: "Asked for help"})
-    assert (canvas.points, filled.filled, filled.problems) == (20, 1, [])
+    assert (canvas.points, filled.marks, filled.problems) == (20, 1, [])
     assert read_csv(filled.content)[0][4:] == ["Section", f"{canvas.title} (8)"]
 
 
@@ -67,7 +70,7 @@ def test_canvas_gives_names_lateness_and_who_is_missing(fetch):
     canvas.hand_in(345, WORK, late=True)
     canvas.grades[400] = "EX"
     _, students, absent = fetch(canvas)
-    assert [(s.name, s.late, s.days_late) for s in students] == [
+    assert [(s.name, s.hand_in.late, s.hand_in.days_late) for s in students] == [
         ("One, Student", False, None),
         ("Twö-Two, Student", True, None),
     ]
@@ -104,7 +107,7 @@ def test_anonymous_grades_that_are_not_posted(fetch, feedback):
     filled = book.fill([Mark(student, 1) for student in students])
     (problem,) = filled.problems
     assert "until anonymous grades are posted" in problem
-    assert (filled.filled, absent) == (0, [])
+    assert (filled.marks, absent) == (0, [])
     canvas.import_feedback(feedback(students)[0])
     assert sorted(canvas.files) == [12, 345]
 
@@ -206,7 +209,7 @@ def test_groups_whose_folders_have_one_name_get_no_mark(fetch):
     moodle = with_work(Moodle(PARTICIPANTS, groups={1: ("1/1", [8]), 2: ("11", [7])}), [1])
     book, (student,), _ = fetch(moodle)
     filled = book.fill([Mark(student, 1)])
-    assert filled.filled == 0
+    assert filled.marks == 0
     assert "any of the groups '1/1' and '11'" in filled.problems[0]
 
 
@@ -234,7 +237,7 @@ def test_moodle_gives_lateness_drafts_and_who_is_missing(fetch):
     moodle.hand_in(7, WORK, late="3 days", draft=True)
     moodle.hand_in(8, WORK)
     _, students, absent = fetch(moodle)
-    assert [(s.late, s.days_late, s.draft) for s in students] == [
+    assert [s.hand_in for s in students] == [
         (True, 3, True),
         (False, None, False),
     ]

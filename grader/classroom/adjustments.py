@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom.lms.intake import Student
-from grader.classroom.lms.sheet import Row, Sheet
+from grader.classroom.lms.sheet import Row, readings
 from grader.course import Course
 from grader.errors import KitError
 from grader.text import points, printable, suggestion
@@ -88,8 +88,7 @@ def _table(content: bytes) -> tuple[list[str], list[Row]]:
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise KitError(f"line {line}: it is not UTF-8 text. Save it as CSV UTF-8.") from error
-    for delimiter in ",;\t|":
-        sheet = Sheet(text, delimiter)
+    for sheet in readings(text):
         rows = [Row(line, [cell.strip() for cell in cells]) for line, cells in sheet.rows]
         for index, row in enumerate(rows):
             header = [cell.lower() for cell in row.cells]

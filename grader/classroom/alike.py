@@ -2,16 +2,16 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from grader.classroom.code_shape import MAX_CHARACTERS, Shape, shape_of
 from grader.results import ExerciseResult
 from grader.text import listing
 
-# By exercise: its Shape's fields, then what is wrong with it. It survives being stored as JSON.
-Fingerprints = dict[str, Sequence[Any]]
+# By exercise: its Shape's fields, then what is wrong with it. Plain tuples are quick to pickle.
+Fingerprints = dict[str, tuple[int, int, tuple[int, ...], str]]
 
 # Students are compared only if they share one or two of their this many rarest traits.
 _RAREST = 10
@@ -27,6 +27,7 @@ _MARGIN = 3.0
 _SHORT, _LONG = 4, 10
 # Near copies share this much of their uncommon code, in at least this many exercises.
 _NEAR_SHARE, _NEAR_COUNT = 0.75, 6
+_MOST_NAMED = 5
 
 
 class Pair(NamedTuple):
@@ -54,14 +55,13 @@ class _Finding(NamedTuple):
     traits: list[tuple[_Trait, int]]
 
 
-def fingerprints(exercises: Iterable[ExerciseResult]) -> Fingerprints:
-    results = list(exercises)
+def fingerprints(results: Sequence[ExerciseResult]) -> Fingerprints:
     ids = frozenset(result.id for result in results)
     return {
-        result.id: [
+        result.id: (
             *shape_of(result.answer[: MAX_CHARACTERS + 1], result.id, ids),
             "; ".join(sorted(result.mistakes + result.missed)) if result.needs_work else "",
-        ]
+        )
         for result in results
         if result.answer and result.status != "not_started"
     }
@@ -250,22 +250,17 @@ class _Class:
                 yield _Finding(strength, a, b, traits)
 
     def evidence(self, found: _Finding, copies: int) -> str:
-        code = [(trait, count) for trait, count in found.traits if trait.code is not None]
+        code = [trait.exercise for trait, _ in found.traits if trait.code is not None]
         sentences = []
         if code:
-            names = _some(trait.exercise for trait, _ in code)
+            names = listing(code, _MOST_NAMED)
             sentences.append(f"The same unusual answer, names and layout aside, in {names}.")
         shared = [self._traits[trait] for trait in self._held[found.a] & self._held[found.b]]
         mistaken = {trait.exercise for trait in shared if trait.mistakes}
         if wrong := [trait.exercise for trait, _ in found.traits if trait.exercise in mistaken]:
-            sentences.append(f"The same mistakes in {_some(wrong)}.")
+            sentences.append(f"The same mistakes in {listing(wrong, _MOST_NAMED)}.")
         if copies > 2:
             sentences.append(f"They are in a group of {copies} whose work is alike.")
         elif alone := sum(count == 2 for _, count in found.traits):
             sentences.append(f"Nobody else among {self._count} students shares {alone} of these.")
         return " ".join(sentences)
-
-
-def _some(exercises: Iterable[str]) -> str:
-    names = list(exercises)
-    return listing(names if len(names) <= 5 else [*names[:4], f"{len(names) - 4} more"])

@@ -56,13 +56,13 @@ def concerns(results: list[StudentResult], course: Course) -> list[Concern]:
         Concern(
             "Drafts",
             "Uploaded but never submitted. They are graded like the rest.",
-            cases(lambda each: each.student.draft),
+            cases(lambda each: each.student.hand_in.draft),
             is_urgent=True,
         ),
         Concern(
             "Late by an unknown number of days",
             "Nothing is deducted until adjustments.csv has a row of the item late, with the days.",
-            cases(lambda each: bool(course.late and each.mark.late and not each.mark.days_late)),
+            cases(lambda each: bool(course.late and each.mark.lacks_days)),
             is_urgent=True,
         ),
         Concern(

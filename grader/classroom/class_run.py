@@ -1,42 +1,49 @@
 """One run of `grade class`, from a download to a results folder in which everything is current."""
 
 import io
-import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom import adjustments, alike, attention, overview, pool, summary
-from grader.classroom.lms import LAYOUTS
+from grader.classroom import adjustments, alike, attention, csv_files, overview, pool
 from grader.classroom.lms.feedback import UPLOAD_STEPS, Page, write_feedback_zip
-from grader.classroom.lms.gradebook import Gradebook, Mark, open_gradebook
-from grader.classroom.lms.intake import find_students
+from grader.classroom.lms.gradebook import Gradebook, Mark
+from grader.classroom.lms.intake import Student, find_students
+from grader.classroom.lms.opening import open_gradebook
 from grader.classroom.marking import WorkerGrader
 from grader.classroom.overview import Findings
 from grader.classroom.store import LastRun, Store
 from grader.classroom.student_task import StudentResult, StudentTask, rules_digest
+from grader.classroom.unchanged import LastResults
 from grader.course import Course
 from grader.errors import KitError
 from grader.storage import OWNER_ONLY, write_whole
 from grader.text import listing
 
+Progress = Callable[[Iterable[StudentResult], int], Iterable[StudentResult]]
+
 
 class Request(NamedTuple):
     submissions: Path
     output: Path
-    course: Path | None = None
-    gradebook: Path | None = None
-    column: str | None = None
-    layout: str | None = None
-    seed: int | None = None
-    jobs: int | None = None
-    unconfined: bool = False
+    course: Path | None
+    gradebook: Path | None
+    column: str | None
+    layout: str | None
+    seed: int | None
+    jobs: int | None
+    unconfined: bool
 
 
-def grade_class(
-    request: Request, progress: Callable[[Iterable[StudentResult], int], Iterable[StudentResult]]
-) -> tuple[Findings, list[str]]:
-    """What was found, and a line on each file that is ready to be uploaded."""
+class Outcome(NamedTuple):
+    findings: Findings
+    # Where the course is kept. None for the built-in one.
+    home: Path | None
+    # A line on each file that is ready to be uploaded.
+    uploads: list[str]
+
+
+def grade_class(request: Request, progress: Progress) -> Outcome:
     output, gradebook, store = request.output, request.gradebook, Store.at(request.output)
     if output.resolve() == request.submissions.resolve():
         raise KitError("--output must be another folder than the submissions.")
@@ -54,16 +61,14 @@ def grade_class(
         known = open_gradebook(store.gradebook_copy, None, course, filled)
         notes.append("Names, lateness and drafts are those of the gradebook last given.")
     layout = request.layout or settings.get("layout")
-    if layout and layout not in LAYOUTS:
-        raise KitError(f"--layout must be one of {', '.join(LAYOUTS)}.")
     names = known.canvas_names if known else {}
     roster = find_students(request.submissions, course, output, layout, canvas_names=names)
     notes += roster.notes
     with store.held():
         last = store.last_run()
         students, absent = known.roll_call(roster.students) if known else (roster.students, [])
-        expected = (id for label in absent for id in re.findall(r"\(([^()]+)\)$", label))
-        enrolled = sorted({*last.enrolled, *last.marks, *expected, *(s.id for s in students)})
+        ids = [student.id for student in students] + [person.id for person in absent]
+        enrolled = sorted({*last.enrolled, *last.marks, *ids})
         decided = adjustments.read_adjustments(
             output / adjustments.FILE, students, course, enrolled
         )
@@ -76,24 +81,36 @@ def grade_class(
 
         grader = WorkerGrader(course, seed, request.unconfined, (request.submissions, output))
         task = StudentTask(store, grader, rules_digest(course, seed), decided.by_student)
-        jobs = min(request.jobs or pool.cores(), len(students))
-        with pool.workers(jobs, request.unconfined, warm=False) as workers:
-            done = {r.student.id: r for r in progress(workers.each(task, students), len(students))}
-        results = [done[student.id] for student in students]
+        results = _results(task, students, request, progress)
         notes += _notes_on_lateness(results, decided, course)
 
         prints = {r.student.id: r.fingerprints for r in results if r.fingerprints is not None}
         findings = Findings(
             results,
             attention.concerns(results, course),
-            absent,
+            [person.label for person in absent],
             alike.alike_pairs(prints),
             attention.changes(last.marks, results),
             notes + [note for each in results for note in each.file_notes],
         )
         marks = {r.student.id: (str(r.mark.status), r.mark.so_far) for r in results}
         run = LastRun(last.checksums, marks, last.filled, enrolled)
-        return findings, _publish(findings, course, store, book, run)
+        return Outcome(findings, home, _publish(findings, course, store, book, run))
+
+
+def _results(
+    task: StudentTask, students: list[Student], request: Request, progress: Progress
+) -> list[StudentResult]:
+    last = LastResults(task, students)
+    done = last.still_current()
+    if to_do := [student for student in students if student.id not in done]:
+        jobs = min(request.jobs or pool.cores(), len(to_do))
+        with pool.workers(jobs, request.unconfined, warm=False) as workers:
+            for result in progress(workers.each(task, to_do), len(to_do)):
+                done[result.student.id] = result
+                last.add(result)
+        last.save()
+    return [done[student.id] for student in students]
 
 
 def _notes_on_lateness(
@@ -117,9 +134,9 @@ def _publish(
 ) -> list[str]:
     results, uploads = findings.results, []
     files = {
-        "grades.csv": summary.grades_csv(results, course).encode(),
-        "exercises.csv": summary.exercises_csv(results, course).encode(),
-        "alike.csv": summary.alike_csv(findings.pairs).encode(),
+        "grades.csv": csv_files.grades_csv(results, course).encode(),
+        "exercises.csv": csv_files.exercises_csv(results, course).encode(),
+        "alike.csv": csv_files.alike_csv(findings.pairs).encode(),
     }
     if book:
         marks = [
@@ -131,7 +148,7 @@ def _publish(
         files["gradebook.csv"] = filled.content
         findings.notes.extend(filled.problems)
         where = store.folder / "gradebook.csv"
-        uploads.append(f"{filled.filled} marks under '{filled.column}' in {where}")
+        uploads.append(f"{filled.marks} marks under '{book.column}' in {where}")
     elif (store.folder / "gradebook.csv").exists():
         findings.notes.append("gradebook.csv was out of date. Give --gradebook for a new one.")
     if lms := next((r.student.lms for r in results if r.student.lms), ""):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from grader.classroom.adjustments import EXTENSION, LATE, TOTAL, Decision, covered_by
-from grader.classroom.lms.intake import Student
+from grader.classroom.lms.lateness import HandIn
 from grader.course import Course
 from grader.results import Report
 from grader.text import points
@@ -41,7 +41,8 @@ class FinalMark(NamedTuple):
     waiting: list[str]
     # After any extension. None if that is not known.
     late: bool | None
-    days_late: float | None
+    # Known to be late, but not by how much.
+    lacks_days: bool
     steps: list[Step]
     # For the instructor: decisions that may not do what was meant.
     doubts: list[str]
@@ -52,7 +53,7 @@ class FinalMark(NamedTuple):
 
 
 def final_mark(
-    report: Report | None, decisions: Sequence[Decision], student: Student, course: Course
+    report: Report | None, decisions: Sequence[Decision], hand_in: HandIn, course: Course
 ) -> FinalMark:
     """A section's points stand for all its automatic ones, and a total's for everything."""
     decided = {decision.item: decision.value for decision in decisions}
@@ -71,13 +72,13 @@ def final_mark(
     status: Status = "graded" if not waiting else "pending" if report else "not_graded"
     earned = decided.get(TOTAL, _sum(part for parts in by_section.values() for part in parts))
 
-    late, days = _lateness(student, decided)
+    late, days = _lateness(hand_in, decided)
     percent = course.late.percent(days) if course.late and days else 0
     penalty = 0.0 if status == "not_graded" else round(earned * percent / 100, 6)
     steps = [_step(decision, covered, automatic, course) for decision in decisions]
     if penalty and days:
         change = f"{points(percent)}% of {points(earned)} points is taken off"
-        steps.append(Step(f"Penalty for {_days(_days_begun(days))}", change))
+        steps.append(Step(f"Penalty for {_days(math.ceil(days - 1e-9))}", change))
     return FinalMark(
         status,
         automatic=report.score if report else None,
@@ -88,16 +89,16 @@ def final_mark(
         sections_so_far={name: _sum(parts) for name, parts in by_section.items()},
         waiting=waiting if report else [],
         late=late,
-        days_late=days,
+        lacks_days=bool(late and not days),
         steps=steps,
         doubts=_doubts(decided, covered, automatic, course),
     )
 
 
-def _lateness(student: Student, decided: dict[str, float]) -> tuple[bool | None, float | None]:
-    days = decided.get(LATE, student.days_late)
+def _lateness(hand_in: HandIn, decided: dict[str, float]) -> tuple[bool | None, float | None]:
+    days = decided.get(LATE, hand_in.days_late)
     if days is None:
-        return student.late, None
+        return hand_in.late, None
     days = max(round(days - decided.get(EXTENSION, 0), 9), 0)
     return days > 0, days
 
@@ -142,10 +143,6 @@ def _doubts(
                 f"{item} means the whole question, with its code, so the decision {change}."
             )
     return doubts
-
-
-def _days_begun(days: float) -> int:
-    return max(math.ceil(days - 1e-9), 0)
 
 
 def _days(count: float) -> str:

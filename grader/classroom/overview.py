@@ -13,10 +13,10 @@ from markupsafe import Markup
 
 from grader.classroom.alike import Pair
 from grader.classroom.attention import Concern
+from grader.classroom.csv_files import id_cell
 from grader.classroom.lms.intake import Student
 from grader.classroom.store import STUDENTS, WRITTEN, Store
 from grader.classroom.student_task import Fault, StudentResult
-from grader.classroom.summary import id_cell
 from grader.course import Course
 from grader.mistakes import meaning
 from grader.reports.pages import render_page
@@ -159,7 +159,7 @@ def _remarks(each: StudentResult) -> str:
     mark = each.mark
     remarks = {
         mark.status.replace("_", " "): mark.status != "graded",
-        "draft": each.student.draft,
+        "draft": each.student.hand_in.draft,
         f"late (−{points(mark.penalty)})" if mark.penalty else "late": mark.late,
         "adjusted": each.is_adjusted,
     }

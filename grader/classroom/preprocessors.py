@@ -16,11 +16,11 @@ from traitlets import Bool
 
 from grader.classroom.marking import WorkerGrader
 from grader.classroom.nbgrader import handing_back
+from grader.classroom.nbgrader.assignment import Assignment, feedback_name, private_mode
 from grader.classroom.nbgrader.autograde import some_of
-from grader.classroom.nbgrader.course import Assignment, feedback_name, private_mode
 from grader.classroom.nbgrader.gradebook import Gradebook, is_kit_notebook
 from grader.classroom.nbgrader.graded_notebook import FOR_MARKERS
-from grader.classroom.nbgrader.staging import mark
+from grader.classroom.nbgrader.staging import grade_folder
 from grader.classroom.nbgrader.terms import settle
 from grader.errors import KitError, Unreadable
 
@@ -68,7 +68,7 @@ class GradeConfined(preprocessors.ClearOutput):  # type: ignore[misc]
         grader = WorkerGrader(terms.course, terms.seed, self.unconfined, (assignment.root,))
         assignment.withdraw_feedback(student)
         try:
-            graded, marks = mark(
+            graded, marks = grade_folder(
                 assignment.released, grader, student, assignment.path("submitted", student)
             )
         except Unreadable as error:

@@ -1,6 +1,5 @@
 """A class's results folder: what it remembers, and replacing its files without losing an edit."""
 
-import hashlib
 import json
 import os
 import shutil
@@ -13,12 +12,12 @@ from typing import Any, NamedTuple
 
 from grader.course import Course, fresh_seed, load_course
 from grader.errors import KitError
-from grader.storage import OWNER_ONLY, locked, write_whole
+from grader.storage import OWNER_ONLY, checksum, locked, write_files, write_whole
 
 FORMAT = 1
 SETTINGS, LAST_RUN = "class.json", "last-run.json"
 STUDENTS, WRITTEN, EARLIER = "students", "written", "earlier"
-_SUMMARIES = (
+_CLASS_FILES = (
     *("grades.csv", "exercises.csv", "index.html", "alike.csv", "alike.html"),
     *("gradebook.csv", "feedback.zip"),
 )
@@ -35,10 +34,6 @@ class LastRun:
     filled: list[str] = field(default_factory=list)
     # Every id that a download or a gradebook has had.
     enrolled: list[str] = field(default_factory=list)
-
-
-def checksum(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 class Store(NamedTuple):
@@ -62,11 +57,15 @@ class Store(NamedTuple):
     def gradebook_copy(self) -> Path:
         return self.folder / ".gradebook"
 
+    @property
+    def results_copy(self) -> Path:
+        return self.folder / ".results"
+
     def settings(self) -> dict[str, Any]:
         """The seed, course, layout and Canvas column. Empty for a new folder."""
         path = self.folder / SETTINGS
         if not path.exists():
-            for taken in self._summaries().values():
+            if taken := next(iter(self._class_files().values()), None):
                 raise KitError(f"{taken} was not written by `grade class`. Move it.")
             return {}
         try:
@@ -96,7 +95,8 @@ class Store(NamedTuple):
                 f"{self.folder} has been moved or copied, and its course may be {beside} or {home}."
                 " Say which with --course."
             )
-        for path in filter(found.__contains__, (beside, home)):
+        if found:
+            path = beside if beside in found else home
             return found[path], path
         notes.append(f"The course {home} is gone, so its copy from the last run was used.")
         return load_course(self.folder / _COURSE_COPY), home
@@ -135,11 +135,7 @@ class Store(NamedTuple):
         settings = self.settings()
         seed = settings.get("seed", fresh_seed()) if seed is None else seed
         if home and home.exists():
-            copy = self.staging / _COURSE_COPY
-            copy.mkdir(0o700)
-            for name, content in course.own_files.items():
-                (copy / name).parent.mkdir(parents=True, exist_ok=True)
-                write_whole(copy / name, content)
+            write_files(copy := self.staging / _COURSE_COPY, course.own_files)
             shutil.rmtree(self.folder / _COURSE_COPY, ignore_errors=True)
             copy.replace(self.folder / _COURSE_COPY)
             settings["course_from_here"] = os.path.relpath(home, self.folder.resolve())
@@ -191,7 +187,7 @@ class Store(NamedTuple):
     def set_aside_edits(self, checksums: dict[str, str]) -> list[str]:
         """Move away the class's files that are not as the last run wrote them, and say so."""
         notes = []
-        for name, path in self._summaries().items():
+        for name, path in self._class_files().items():
             if name not in checksums:
                 notes.append(f"{self._set_aside(path)}, in case it was edited by hand.")
             elif checksum(path.read_bytes()) != checksums[name]:
@@ -207,7 +203,7 @@ class Store(NamedTuple):
         for name, path in staged.items():
             (self.folder / name).parent.mkdir(exist_ok=True)
             path.replace(self.folder / name)
-        for name, path in self._summaries().items():
+        for name, path in self._class_files().items():
             if name not in files:
                 path.unlink()
         for path in sorted((self.folder / STUDENTS).glob("*.json")):
@@ -217,8 +213,8 @@ class Store(NamedTuple):
         run.checksums = {name: checksum(content) for name, content in files.items()}
         self._write_json(LAST_RUN, asdict(run))
 
-    def _summaries(self) -> dict[str, Path]:
-        paths = [*map(self.folder.joinpath, _SUMMARIES), *self.folder.glob(f"{WRITTEN}/*.html")]
+    def _class_files(self) -> dict[str, Path]:
+        paths = [*map(self.folder.joinpath, _CLASS_FILES), *self.folder.glob(f"{WRITTEN}/*.html")]
         return {path.relative_to(self.folder).as_posix(): path for path in paths if path.is_file()}
 
     def _set_aside(self, path: Path) -> str:

@@ -52,7 +52,7 @@ def autograde(
     with offering_unconfined(), pool.workers(jobs, unconfined) as workers:
         _import_nbgrader()
         from grader.classroom.nbgrader.autograde import Run
-        from grader.classroom.nbgrader.course import open_assignment
+        from grader.classroom.nbgrader.opening import open_assignment
         from grader.classroom.nbgrader.terms import settle
 
         with open_assignment(root, name) as assignment:
@@ -65,9 +65,7 @@ def autograde(
             run = Run(assignment, terms, before)
             for _ in progress(run.grade(students, workers, unconfined), len(students)):
                 pass
-            lines, finals = run.account()
-    if any(line.startswith("Changed") for line in lines):
-        lines.append("Feedback that was released, and any export, still have the old marks.")
+            lines, finals = run.summary()
     for line in lines:
         click.echo(line)
     sum_up(finals, {printable(student): cause for student, cause in run.ungraded.items()})

@@ -29,8 +29,8 @@ T = TypeVar("T")
 )
 @click.option(
     "--layout",
-    metavar="KIND",
-    help="plain, nbgrader, canvas or moodle. By default the file names tell. Kept in DIR.",
+    type=click.Choice(["plain", "nbgrader", "canvas", "moodle"]),
+    help="By default the file names tell. Kept in DIR.",
 )
 @click.option("--seed", type=int, metavar="N", help="By default fresh, then kept in DIR.")
 @common.jobs_option
@@ -46,14 +46,12 @@ def grade_class(ctx: click.Context, /, **options: Any) -> None:
     common.require_instructor_kit()
     from grader.classroom import class_run
     from grader.classroom.attention import NOT_GRADED
-    from grader.classroom.store import Store
 
     request = class_run.Request(course=ctx.meta.get("course"), **options)
     with offering_unconfined():
-        findings, uploads = class_run.grade_class(request, progress)
+        findings, home, uploads = class_run.grade_class(request, progress)
     results, output = findings.results, request.output
-    home = Store.at(output).settings()["course"]
-    click.echo(f"Course: {printable(home) if home else 'the built-in one'}")
+    click.echo(f"Course: {printable(str(home)) if home else 'the built-in one'}")
     if not home:
         common.note_unused_course()
     _list("Marks that changed since the last run", findings.changes)

@@ -62,7 +62,7 @@ def run(
 
             common.deliver(render_failure(str(common.as_kit_error(error))), output)
         raise
-    from grader.reports.terminal import out_of
+    from grader.reports.wording import out_of
 
     common.deliver_report(report, format_name, output, advice)
     if output:

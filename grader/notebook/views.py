@@ -6,7 +6,7 @@ from html import escape
 
 from grader.notebook.calm import nbgrader_step
 from grader.notebook.saved import Saved
-from grader.reports import terminal
+from grader.reports import terminal, wording
 from grader.reports.curve_plot import plotted
 from grader.results import Curve, Report
 
@@ -24,7 +24,7 @@ def tell(report: Report) -> None:
     if to_mend := [result for result in report.left_to_do if result.needs_work]:
         print(*terminal.notes(report), f'For help: hint("{to_mend[0].id}")', sep="\n")
     if len(report.exercises) > 1:
-        print(f"\nTogether: {terminal.out_of(report)}")
+        print(f"\nTogether: {wording.out_of(report)}")
 
 
 def tell_standing(report: Report, warnings: list[str], hand_in: str) -> None:
@@ -35,7 +35,7 @@ def tell_standing(report: Report, warnings: list[str], hand_in: str) -> None:
     blocks = [
         terminal.table(report),
         terminal.notes(report),
-        [*terminal.wrap(terminal.what_is_left(report)), *terminal.wrap(_next_step(report))],
+        [*terminal.wrap(wording.what_is_left(report)), *terminal.wrap(_next_step(report))],
         terminal.wrap(hand_in),
     ]
     print("\n\n".join("\n".join(block) for block in blocks if block))
@@ -50,7 +50,7 @@ def warn(warnings: list[str]) -> None:
 
 def _next_step(report: Report) -> str:
     if not (result := report.next_exercise):
-        return terminal.next_step(report)
+        return wording.next_step(report)
     if result.is_written:
         return f"Next: write your answer to {result.id} in its text cell, and save."
     return f'Next: {result.id}. For help: hint("{result.id}")'

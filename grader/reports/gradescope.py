@@ -5,7 +5,8 @@ from typing import Any
 
 from click import unstyle
 
-from grader.reports.terminal import basis, details
+from grader.reports.terminal import details
+from grader.reports.wording import basis
 from grader.results import Report, SectionResult
 from grader.text import points
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from grader.reports import terminal
+from grader.reports import wording
 from grader.reports.curve_plot import plotted
 from grader.reports.pages import render_page, without_docstring
 from grader.results import ExerciseResult, Report, SectionResult, Status
@@ -51,8 +51,8 @@ def render(
         report=report,
         marks=marks,
         sections=[_section(section, marks) for section in report.sections],
-        next_step=terminal.next_step(report),
-        basis=terminal.basis(report),
+        next_step=wording.next_step(report),
+        basis=wording.basis(report),
         plotted=plotted,
         width_of=_width_of,
         **context,
@@ -78,13 +78,13 @@ def _section(section: SectionResult, marks: Marks) -> _Section:
         pending += exercise.max_score if given is None else 0.0
         is_decided = given is not None and (given != automatic or exercise.status == "pending")
         has_words = exercise.is_written and exercise.answer
-        if terminal.is_worth_telling(exercise) or is_decided or has_words:
+        if wording.is_worth_telling(exercise) or is_decided or has_words:
             cards.append(exercise)
         else:
             others[exercise.status].append(exercise)
     score = marks.sections.get(section.id, score)
     pending = min(pending, marks.total.pending)
-    state = terminal.summary(section.exercises)
+    state = wording.summary(section)
     if section.pending > pending + 1e-6:
         state = f"marked; automatic part: {points(automatic_sum)}"
     elif not isclose(score, automatic_sum, abs_tol=1e-6):

@@ -52,11 +52,13 @@ def as_data(report: Report, whole: bool = False) -> dict[str, Any]:
 
 
 def _exercise(exercise: ExerciseResult, whole: bool) -> dict[str, Any]:
-    data = {name: getattr(exercise, name) for name in _EXERCISE_FIELDS}
-    if whole:
-        curve, formula = exercise.curve, exercise.formula
-        data |= vars(exercise) | {"curve": curve and vars(curve), "formula": formula and [*formula]}
-    return data
+    if not whole:
+        return {name: getattr(exercise, name) for name in _EXERCISE_FIELDS}
+    curve, formula = (
+        exercise.curve and vars(exercise.curve),
+        exercise.formula and [*exercise.formula],
+    )
+    return vars(exercise) | {"score": exercise.score, "curve": curve, "formula": formula}
 
 
 def from_data(data: dict[str, Any]) -> Report | None:

@@ -2,7 +2,7 @@
 
 import re
 
-from grader.reports.terminal import basis, is_worth_telling, next_step, out_of, state, what_is_left
+from grader.reports.wording import basis, is_worth_telling, next_step, out_of, state, what_is_left
 from grader.results import Report
 
 

@@ -1,3 +1,1 @@
 """Reading what Canvas, Moodle and nbgrader hand over, and writing what they take back."""
-
-LAYOUTS = ("plain", "nbgrader", "canvas", "moodle")

@@ -7,8 +7,10 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from grader.errors import KitError
 from grader.submissions.files import MAX_BYTES, ZIP_ERRORS, Upload
@@ -18,7 +20,8 @@ Kind = Literal["file", "folder", "link"]
 _Member = tuple[str, zipfile.ZipInfo]
 
 
-class Entry(NamedTuple):
+@dataclass(eq=False)
+class Entry:
     name: str
     kind: Kind
     path: Path
@@ -26,6 +29,7 @@ class Entry(NamedTuple):
     members: list[_Member] | None = None
     archive: zipfile.ZipFile | None = None
 
+    @cached_property
     def children(self) -> list["Entry"]:
         """What a folder holds, less hidden files. A link is never looked into."""
         if self.kind != "folder":
@@ -35,7 +39,7 @@ class Entry(NamedTuple):
         return sorted(shown, key=lambda entry: entry.name)
 
     def child(self, name: str, kind: Kind) -> "Entry | None":
-        return next((e for e in self.children() if (e.name, e.kind) == (name, kind)), None)
+        return next((e for e in self.children if (e.name, e.kind) == (name, kind)), None)
 
     def parent(self) -> "Entry | None":
         is_on_disk = self.members is None

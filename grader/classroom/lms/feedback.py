@@ -7,7 +7,7 @@ import re
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterable
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from grader.text import listing
@@ -35,7 +35,7 @@ class Page(NamedTuple):
     text: str
 
 
-def write_feedback_zip(file: Path | IO[bytes], pages: Iterable[Page]) -> list[str]:
+def write_feedback_zip(file: IO[bytes], pages: Iterable[Page]) -> list[str]:
     """One page is held at a time. The notes that come back name whoever had to be left out."""
     left_out = []
     with zipfile.ZipFile(file, "w") as archive:
@@ -66,7 +66,7 @@ def _add(archive: zipfile.ZipFile, name: str, content: str | bytes) -> None:
     member = zipfile.ZipInfo(name.encode(errors="replace").decode().replace("\\", "-"))
     member.create_system, member.external_attr = 3, 0o100644 << 16
     data = content.encode(errors="replace") if isinstance(content, str) else content
-    archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    archive.writestr(member, data, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
 def _as_python(page: Page) -> str:

@@ -63,11 +63,7 @@ def is_same_name(one: str, other: str) -> bool:
     )
 
 
-def moodle_parts(entries: list[Entry]) -> list[Part | None]:
-    return [_moodle_part(entry) for entry in entries]
-
-
-def _moodle_part(entry: Entry) -> Part | None:
+def moodle_part(entry: Entry) -> Part | None:
     if not (match := _MOODLE.fullmatch(entry.name)):
         return None
     name, id, plugin, end, file = match.groups()

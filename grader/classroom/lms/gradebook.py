@@ -1,21 +1,20 @@
 """Making the file that takes marks into Canvas or Moodle from the instructor's own export."""
 
-import hashlib
 import html
 import re
 from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
-from pathlib import Path
 from typing import NamedTuple
 
+from grader.classroom.lms import canvas
 from grader.classroom.lms.intake import Student, groups_note
 from grader.classroom.lms.lateness import HandIn
 from grader.classroom.lms.matching import Match, Matcher
 from grader.classroom.lms.sheet import Row, Sheet
-from grader.classroom.lms.tables import NOT_ASSIGNED, Table, read_table
-from grader.course import Course
+from grader.classroom.lms.table import Person, Table
 from grader.errors import KitError
+from grader.storage import checksum
 from grader.text import listing, printable
 
 _NUMBER = re.compile(r"(?P<whole>\d+|\d{1,3}(?:\D\d{3})+)(?:(?P<mark>[.,])(?P<fraction>\d{1,5}))?")
@@ -44,13 +43,12 @@ class Mark(NamedTuple):
 class RollCall(NamedTuple):
     students: list[Student]
     # Those in the gradebook for whom nothing was handed in.
-    absent: list[str]
+    absent: list[Person]
 
 
 class Filled(NamedTuple):
     content: bytes
-    filled: int
-    column: str
+    marks: int
     problems: list[str]
 
 
@@ -61,7 +59,7 @@ class Gradebook:
         self._sheet, self._table, self._match = sheet, table, Matcher(table).match
         self.column = printable(table.header.cell(table.column))
         self.lms, self.content = table.lms, sheet.text.encode(errors="surrogateescape")
-        self.digest = hashlib.sha256(ascii([row.cells for row in sheet.rows]).encode()).hexdigest()
+        self.digest = checksum(ascii([row.cells for row in sheet.rows]).encode())
         self.canvas_names = {p.id: p.name for p in table.people if table.lms == "canvas"}
         self._maxima = {p.maximum: _maximum(p.maximum, self.column) for p in table.people}
         # What a spreadsheet has made of the file is undone. Both systems always read "," and ".".
@@ -74,14 +72,14 @@ class Gradebook:
         """The students with what the gradebook knows of them, and who is missing."""
         matches = list(map(self._match, students))
         seen = {person.row.line for match in matches for person in match.people}
-        absent = [p.label for p in self._table.people if p.row.line not in seen and p.is_expected]
+        absent = [p for p in self._table.people if p.row.line not in seen and p.is_expected]
         return RollCall(list(map(_informed, students, matches)), absent)
 
     def fill(self, marks: Sequence[Mark], again: bool = False) -> Filled:
         """`again` says that an earlier run filled the same export."""
         table = self._table
-        if all(person.closed == NOT_ASSIGNED for person in table.people):
-            return Filled(self._upload({}), 0, self.column, [_HIDDEN_COLUMN.format(self.column)])
+        if all(person.closed == canvas.NOT_ASSIGNED for person in table.people):
+            return Filled(self._upload({}), 0, [_HIDDEN_COLUMN.format(self.column)])
         matches = [self._match(mark.student) for mark in marks]
         claims = Counter(p.row.line for match in matches if not match.doubt for p in match.people)
         rows: dict[int, list[str]] = {}
@@ -122,7 +120,7 @@ class Gradebook:
             problems.append(_STALE_WORKSHEET)
         if table.is_translated:
             problems.append(_TRANSLATED)
-        return Filled(self._upload(rows), len(rows), self.column, problems)
+        return Filled(self._upload(rows), len(rows), problems)
 
     def _upload(self, filled: dict[int, list[str]]) -> bytes:
         """Canvas imports every cell that differs, even a blank one, so it gets only our own."""
@@ -156,29 +154,6 @@ class Gradebook:
         return f"{share * float(maximum):.{places}f}".replace(".", self._decimal_mark)
 
 
-def open_gradebook(path: Path, column: str | None, course: Course, filled: str = "") -> Gradebook:
-    """`column` is a Canvas assignment's title or id.
-
-    Without it, the one that was `filled` before is looked for, or else the course's.
-    """
-    try:
-        text = path.read_bytes().decode(errors="surrogateescape")
-        if "\0" in text:
-            raise KitError("it is a workbook or UTF-16 text. Save it as CSV UTF-8.")
-        for delimiter in ",;\t|":
-            sheet = Sheet(text, delimiter)
-            if table := read_table(sheet, column, course, filled):
-                return Gradebook(sheet, table)
-        raise KitError(
-            "it is neither a Canvas export (columns Student and ID) nor a Moodle grading "
-            "worksheet (Identifier, Grade and Maximum Grade; in another language, as downloaded)."
-        )
-    except OSError as error:
-        raise KitError(f"Cannot read {printable(str(path))}: {error.strerror}.") from error
-    except KitError as error:
-        raise KitError(f"{printable(str(path))}: {error}") from error
-
-
 def _informed(student: Student, match: Match) -> Student:
     if match.doubt:
         return student
@@ -190,7 +165,7 @@ def _informed(student: Student, match: Match) -> Student:
     # A group has one mark, so an extension for any of its members counts for all.
     known = [person.hand_in for person in match.people if person.hand_in != HandIn()]
     least = min(known, key=lambda h: (bool(h.late), h.days_late or 0), default=None)
-    return student.handed_in(least) if least else student
+    return student._replace(hand_in=least) if least else student
 
 
 def _as_html(comment: str) -> str:

@@ -1,6 +1,5 @@
 """Turning a class download into a list of students and what each handed in."""
 
-import hashlib
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -15,6 +14,7 @@ from grader.classroom.lms.lateness import HandIn
 from grader.classroom.lms.layouts import Download
 from grader.course import Course
 from grader.errors import KitError
+from grader.storage import checksum
 from grader.submissions.files import Upload
 from grader.text import listing, printable
 
@@ -35,15 +35,12 @@ class Student(NamedTuple):
     name: str
     file_stem: str
     uploads: tuple[Upload, ...]
-    # This, `days_late` and `draft` are as in a HandIn.
-    late: bool | None = None
+    hand_in: HandIn = HandIn()
     notes: tuple[str, ...] = ()
     # Why this student is not graded, if that is known without reading the files.
     problem: str = ""
     # Whose numbering `id` is in: a Moodle number must never be looked up among Canvas's.
     lms: Lms = ""
-    days_late: float | None = None
-    draft: bool = False
     # The file's name in feedback.zip. Empty if the LMS would not take one back.
     feedback_name: str = ""
     # Of a Moodle group: each member's id and name in the worksheet.
@@ -54,9 +51,6 @@ class Student(NamedTuple):
         """Names are not unique."""
         shown = printable(self.id)
         return shown if self.name == shown else f"{self.name} ({shown})"
-
-    def handed_in(self, hand_in: HandIn) -> "Student":
-        return self._replace(late=hand_in.late, days_late=hand_in.days_late, draft=hand_in.draft)
 
 
 class Roster(NamedTuple):
@@ -117,9 +111,9 @@ def _student(id: str, file_stem: str, parts: list[Part], course: Course) -> Stud
     # The latest upload is sure to belong to the submission that Canvas holds now.
     latest_first = sorted(parts, key=lambda part: -part.attachment)
     back = next((p.feedback_name for p in latest_first if can_hold_feedback(p.feedback_name)), "")
-    student = Student(id, printable(first.name), file_stem, uploads, notes=tuple(notes))
-    student = student._replace(problem=problem, lms=first.lms, feedback_name=back)
-    return student.handed_in(max((part.hand_in for part in parts), key=lambda h: bool(h.late)))
+    hand_in = max((part.hand_in for part in parts), key=lambda each: bool(each.late))
+    name = printable(first.name)
+    return Student(id, name, file_stem, uploads, hand_in, tuple(notes), problem, first.lms, back)
 
 
 def _newest_versions(parts: list[Part], course: Course, notes: list[str]) -> list[Part]:
@@ -162,4 +156,4 @@ def _file_stem(id: str, has_twin: bool) -> str:
     if is_safe and not _UNSAFE_STEM.search(id) and (not has_twin or id == _folded(id)):
         return id
     readable = re.sub(r"[^\w-]", "_", id)[:40]
-    return f"{readable}~{hashlib.sha256(id.encode()).hexdigest()[:12]}"
+    return f"{readable}~{checksum(id.encode())[:12]}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.classroom.lms.entries import Entry
-from grader.classroom.lms.file_names import Part, canvas_parts, moodle_parts
+from grader.classroom.lms.file_names import Part, canvas_parts, moodle_part
 from grader.classroom.lms.lateness import Deadlines
 from grader.course import Course
 from grader.errors import KitError
@@ -43,7 +43,7 @@ class Download:
             raise KitError(
                 "it is one submission, not a class. Use `grade run` for it, or else --layout plain."
             )
-        if self._is_nbgrader(folder, otherwise=self.layout == "nbgrader"):
+        if self.layout == "nbgrader" or self._looks_like_nbgrader(folder):
             return self._nbgrader_parts(entries, above[-1] if above else folder.parent())
         named = self._lms_parts(entries)
         if self.layout in _LMS_NAMES and not any(named):
@@ -55,13 +55,13 @@ class Download:
         return list(filter(None, parts))
 
     def _entries(self, folder: Entry) -> list[Entry]:
-        return [entry for entry in folder.children() if entry.path != self.output]
+        return [entry for entry in folder.children if entry.path != self.output]
 
     def _lms_parts(self, entries: list[Entry]) -> list[Part | None]:
         """One LMS for the whole class, or a file could be named so as to pass for another's."""
         readings: list[list[Part | None]] = [[None] * len(entries)]
         if self.layout in (None, "moodle"):
-            readings.append(moodle_parts(entries))
+            readings.append(list(map(moodle_part, entries)))
         if self.layout in (None, "canvas"):
             readings.append(canvas_parts(entries, self.canvas_names))
         return max(readings, key=lambda parts: sum(map(bool, parts)))
@@ -82,11 +82,11 @@ class Download:
         for _ in range(MAX_FOLDER_DEPTH):
             entries = self._entries(way[-1])
             submitted = way[-1].child("submitted", "folder")
-            if submitted and self._is_nbgrader(submitted, otherwise=self.layout == "nbgrader"):
+            if submitted and (self.layout == "nbgrader" or self._looks_like_nbgrader(submitted)):
                 return [*way, submitted]
             if not (submitted or self.layout) and way[-1].child("nbgrader_config.py", "file"):
                 raise KitError("it is an nbgrader course, but has no submitted/ folder of its own.")
-            if any(self._lms_parts(entries)) or self._is_nbgrader(way[-1]):
+            if any(self._lms_parts(entries)) or self._looks_like_nbgrader(way[-1]):
                 return way
             if self._is_one_submission(entries) and len(_with_code(entries)) > 1:
                 break
@@ -101,13 +101,12 @@ class Download:
         return best
 
     def _holds_students(self, folder: Entry) -> bool:
-        entries = folder.children()
-        return len(_with_code(entries)) > 1 and not self._is_one_submission(entries)
+        return len(_with_code(folder.children)) > 1 and not self._is_one_submission(folder.children)
 
-    def _is_nbgrader(self, folder: Entry, otherwise: bool = False) -> bool:
-        if otherwise or self.layout not in (None, "nbgrader"):
-            return otherwise
-        students = [entry.children() for entry in _with_code(folder.children())]
+    def _looks_like_nbgrader(self, folder: Entry) -> bool:
+        if self.layout not in (None, "nbgrader"):
+            return False
+        students = [entry.children for entry in _with_code(folder.children)]
         if folder.name == "submitted":
             nested = [all(e.kind != "file" for e in _with_code(work)) for work in students if work]
             return 2 * sum(nested) >= len(students)
@@ -116,13 +115,14 @@ class Download:
 
     def _nbgrader_parts(self, entries: list[Entry], course_folder: Entry | None) -> list[Part]:
         self.notes += [_passed_over(entry) for entry in entries if not _plain_part(entry)]
-        students = [(part, part.entry.children()) for e in entries if (part := _plain_part(e))]
-        assignment = self._assignment([e for _, work in students for e in work])
+        students = list(filter(None, map(_plain_part, entries)))
+        assignment = self._assignment([e for part in students for e in part.entry.children])
         database = course_folder.child("gradebook.db", "file") if course_folder else None
         deadlines = Deadlines(database, assignment, self.notes)
         missing = f"has no {printable(assignment)} folder"
         parts = []
-        for part, work in students:
+        for part in students:
+            work = part.entry.children
             ours = [e for e in work if e.name.lower() == assignment.lower() and e.kind != "file"]
             if ours or part.entry.kind != "folder":
                 for entry in ours or [part.entry]:
@@ -140,7 +140,7 @@ class Download:
         names = Counter(folder.name for folder in folders)
         if spellings := [name for name, _ in names.most_common() if name.lower() == usual.lower()]:
             return spellings[0]
-        ours = {folder.name for folder in folders if any(map(self._is_ours, folder.children()))}
+        ours = {folder.name for folder in folders if any(map(self._is_ours, folder.children))}
         if self.layout and not names:
             raise KitError(f"nothing in it is named STUDENT/{usual}. Check --layout.")
         if names and len(ours) != 1:

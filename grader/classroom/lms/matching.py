@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from grader.classroom.lms.file_names import is_same_name, squashed, words
 from grader.classroom.lms.intake import Student
-from grader.classroom.lms.tables import Person, Table
+from grader.classroom.lms.table import Person, Table
 from grader.text import listing, printable
 
 

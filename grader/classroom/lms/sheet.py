@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 _BOM = "\ufeff"
@@ -42,3 +42,8 @@ class Sheet:
         text = io.StringIO()
         csv.writer(text, delimiter=delimiter, lineterminator=self._newline).writerows(rows)
         return (self._start + text.getvalue()).encode(errors="surrogateescape")
+
+
+def readings(text: str) -> Iterator[Sheet]:
+    """With each delimiter that a spreadsheet may have saved it with."""
+    return (Sheet(text, delimiter) for delimiter in ",;\t|")

@@ -6,30 +6,31 @@ from functools import partial
 
 from grader.classroom.marking import WorkerGrader
 from grader.classroom.nbgrader import staging
-from grader.classroom.nbgrader.course import Assignment
+from grader.classroom.nbgrader.assignment import Assignment
 from grader.classroom.nbgrader.gradebook import Total
 from grader.classroom.nbgrader.staging import Staged
 from grader.classroom.nbgrader.terms import Terms
 from grader.classroom.pool import Workers
 from grader.errors import Unreadable
+from grader.storage import make_folder
 from grader.text import listing, points, printable
 
 # How many students go into one transaction of the gradebook.
 _BATCH = 50
-_MOST_NAMES = 10
+_MOST_NAMES = 11
 
 
 class Run:
     def __init__(self, assignment: Assignment, terms: Terms, before: dict[str, Total]) -> None:
         self._assignment, self._terms, self._before = assignment, terms, before
-        self._layout = assignment.layout()
+        self._settings = assignment.staging_settings()
         self._timestamps: dict[str, datetime | None] = {}
         self._flags: dict[str, list[str]] = {}
         self._renamed: list[str] = []
         self.ungraded: dict[str, str] = {}
 
     def grade(self, students: list[str], workers: Workers, unconfined: bool) -> Iterator[Staged]:
-        assignment, layout = self._assignment, self._layout
+        assignment, settings = self._assignment, self._settings
         batch: list[Staged] = []
         for student in students:
             if cause := assignment.why_unrecordable(student):
@@ -42,10 +43,10 @@ class Run:
                 batch.append(Staged(student, str(error)))
         folders = [(student, assignment.path("submitted", student)) for student in self._timestamps]
         grader = WorkerGrader(self._terms.course, self._terms.seed, unconfined, (assignment.root,))
-        staging.clear(layout.staging)
-        staging.make_folder(layout.staging, layout.folder_mode)
+        staging.clear(settings.staging)
+        make_folder(settings.staging, settings.folder_mode)
         try:
-            for each in workers.each(partial(staging.stage, layout, grader), folders):
+            for each in workers.each(partial(staging.stage, settings, grader), folders):
                 batch.append(each)
                 if len(batch) >= _BATCH:
                     self._store(batch)
@@ -53,7 +54,7 @@ class Run:
                 yield each
             self._store(batch)
         finally:
-            staging.clear(layout.staging)
+            staging.clear(settings.staging)
 
     def _store(self, batch: list[Staged]) -> None:
         assignment, gradebook = self._assignment, self._assignment.gradebook
@@ -71,12 +72,12 @@ class Run:
                 self.ungraded[student] = result + stands
             elif folder:
                 self._flags[student] = result.flags
-                staging.publish(folder, destination, self._layout.folder_mode)
+                staging.publish(folder, destination, assignment.folder_mode)
                 if assignment.forward_feedback(student):
                     self._renamed.append(student)
                 assignment.run_hook("post", student)
 
-    def account(self) -> tuple[list[str], list[float]]:
+    def summary(self) -> tuple[list[str], list[float]]:
         """What the instructor is told, and the final mark of each student who was graded."""
         assignment = self._assignment
         totals = assignment.gradebook.totals()
@@ -92,6 +93,8 @@ class Run:
                     f"Changed: {printable(student)}: {points(old.final)} ->"
                     f" {points(totals[student].final)} ({'+' * (change > 0)}{points(change)})"
                 )
+        if any(line.startswith("Changed") for line in lines):
+            lines.append("Feedback that was released, and any export, still have the old marks.")
         graded = sorted(self._flags)
         for students, remark in (
             ([s for s in graded if totals[s].penalty], "Penalised for lateness"),
@@ -121,6 +124,4 @@ class Run:
 
 
 def some_of(students: list[str]) -> str:
-    names = [printable(student) for student in students[:_MOST_NAMES]]
-    rest = len(students) - len(names)
-    return listing([*names, f"{rest} more"] if rest else names)
+    return listing(map(printable, students), _MOST_NAMES)

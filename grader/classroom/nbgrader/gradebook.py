@@ -1,5 +1,6 @@
 """One notebook's rows in nbgrader's gradebook, written in bulk through nbgrader's own models."""
 
+import os
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -7,14 +8,15 @@ from typing import Any, NamedTuple
 from nbgrader import api
 from sqlalchemy import JSON, Column, MetaData, String, Table, bindparam, case, func, select
 
-from grader.classroom.nbgrader.graded_notebook import Marks
+from grader.classroom.nbgrader.graded_notebook import NO_RESPONSE, Marks
 from grader.classroom.nbgrader.released import checked_exercise
 from grader.course import Late
 
 # From the student, the score and the seconds late.
 LatePolicy = Callable[[str, float, float], float | None]
 Row = dict[str, Any]
-_NO_RESPONSE = "No response."
+_GRADES, _COMMENTS = api.Grade.__table__, api.Comment.__table__
+_SUBMISSIONS, _NOTEBOOKS = api.SubmittedAssignment.__table__, api.SubmittedNotebook.__table__
 # What nbgrader has no column for, by the id of its row. Kept here, it is committed with the marks.
 _FACTS = Table(
     "activation_kit", MetaData(), Column("id", String(32), primary_key=True), Column("facts", JSON)
@@ -84,8 +86,8 @@ class Gradebook:
 
     def _rescale(self, cell: Any, old: float, aside: Row) -> int:
         """The manual marks of a cell that is left out are set aside, in case it is put back."""
-        grade, new = api.Grade.__table__, cell.max_score
-        rows = self._db.execute(select(grade).where(grade.c.cell_id == cell.id)).all()
+        new = cell.max_score
+        rows = self._db.execute(select(_GRADES).where(_GRADES.c.cell_id == cell.id)).all()
         shares = aside.pop(cell.name, {})
         if old:
             shares = {r.id: r.manual_score / old for r in rows if r.manual_score is not None}
@@ -99,10 +101,10 @@ class Gradebook:
             manual = round(shares[row.id] * new, 6) if new and row.id in shares else None
             is_open = row.needs_manual_grade or (auto is None and manual is None)
             changes.append(
-                {"id": row.id, "auto_score": auto if new else 0.0, "manual_score": manual}
+                {"row": row.id, "auto_score": auto if new else 0.0, "manual_score": manual}
                 | {"needs_manual_grade": bool(new and is_open)}
             )
-        self._write(grade, [], changes)
+        self._update(_GRADES, changes)
         return len(shares)
 
     def refresh(self, students: Collection[str] | None = None) -> None:
@@ -120,8 +122,8 @@ class Gradebook:
         rows = self._submissions(batch, timestamps)
         ids = [row.id for row in rows.values()]
         earlier, facts = self._recall(ids), {}
-        grades = self._cell_rows(api.Grade.__table__, self._graded, ids)
-        comments = self._cell_rows(api.Comment.__table__, self._commented, ids)
+        grades = self._cell_rows(_GRADES, self._graded, ids)
+        comments = self._cell_rows(_COMMENTS, self._commented, ids)
         grade_rows, comment_rows, flagged, stamped = [], [], [], []
         for student, marks in batch.items():
             row, known = rows[student], earlier.get(rows[student].id, {})
@@ -129,10 +131,10 @@ class Gradebook:
             if now != known:
                 facts[row.id] = now
             if now["flags"] != known.get("flags", []):
-                flagged.append({"id": row.id, "flagged": bool(now["flags"])})
+                flagged.append({"row": row.id, "flagged": bool(now["flags"])})
             is_new = timestamps.get(student) not in (None, row.timestamp)
             if is_new and not isinstance(marks, str):
-                stamped.append({"id": row.submission_id, "timestamp": timestamps[student]})
+                stamped.append({"row": row.submission_id, "timestamp": timestamps[student]})
             for name, cell in self._graded.items():
                 old = grades.get((row.id, cell))
                 if values := _grade(name, marks, old, known, is_new):
@@ -140,14 +142,14 @@ class Gradebook:
             for name, cell in self._commented.items():
                 old = comments.get((row.id, cell))
                 is_blank = not isinstance(marks, str) and name in marks.unanswered
-                text = _NO_RESPONSE if is_blank else None
+                text = NO_RESPONSE if is_blank else None
                 if old is None or (old.auto_comment != text and not isinstance(marks, str)):
                     comment_rows.append({"auto_comment": text} | _key(old, row.id, cell))
-        for model, written in ((api.Grade, grade_rows), (api.Comment, comment_rows)):
-            new, changed = [v for v in written if "id" not in v], [v for v in written if "id" in v]
-            self._write(model.__table__, new, changed)
-        self._write(api.SubmittedNotebook.__table__, [], flagged)
-        self._write(api.SubmittedAssignment.__table__, [], stamped)
+        for table, written in ((_GRADES, grade_rows), (_COMMENTS, comment_rows)):
+            self._insert(table, [values for values in written if "row" not in values])
+            self._update(table, [values for values in written if "row" in values])
+        self._update(_NOTEBOOKS, flagged)
+        self._update(_SUBMISSIONS, stamped)
         self._remember(facts)
 
     def penalise(self, policy: LatePolicy, students: Collection[str] | None = None) -> None:
@@ -162,15 +164,14 @@ class Gradebook:
                 penalty = policy(row.student_id, score, late[row.student_id])
                 penalty = None if penalty is None else min(max(penalty, 0), score)
             if penalty != row.late_submission_penalty:
-                changes.append({"id": row.id, "late_submission_penalty": penalty})
-        self._write(api.SubmittedNotebook.__table__, [], changes)
+                changes.append({"row": row.id, "late_submission_penalty": penalty})
+        self._update(_NOTEBOOKS, changes)
 
     def _seconds_late(self, row: Any) -> float:
         if not (row.timestamp and self.duedate):
             return 0
-        return float(
-            (row.timestamp - self.duedate - (row.extension or timedelta())).total_seconds()
-        )
+        late: timedelta = row.timestamp - self.duedate - (row.extension or timedelta())
+        return late.total_seconds()
 
     def totals(self, students: Collection[str] | None = None) -> dict[str, Total]:
         grade, submitted = api.Grade, self._submitted(students).subquery()
@@ -206,12 +207,12 @@ class Gradebook:
 
     def unmarked_cells(self, student: str) -> set[str]:
         ids = [row.id for row in self._db.execute(self._submitted([student]))]
-        rows = self._cell_rows(api.Grade.__table__, self._graded, ids).values()
+        rows = self._cell_rows(_GRADES, self._graded, ids).values()
         cells = {row.cell_id for row in rows if row.auto_score is None and row.manual_score is None}
         return {name for name, cell in self._graded.items() if cell in cells}
 
     def _submitted(self, students: Collection[str] | None) -> Any:
-        whole, notebook = api.SubmittedAssignment.__table__, api.SubmittedNotebook.__table__
+        whole, notebook = _SUBMISSIONS, _NOTEBOOKS
         query = (
             select(whole.c.id.label("submission_id"), notebook.c.id)
             .add_columns(whole.c.student_id, whole.c.timestamp, whole.c.extension)
@@ -235,20 +236,20 @@ class Gradebook:
 
         roll = api.Student.__table__
         known = set(self._db.scalars(select(roll.c.id).where(roll.c.id.in_(list(students)))))
-        self._write(roll, [{"id": student} for student in students if student not in known], [])
+        self._insert(roll, [{"id": student} for student in students if student not in known])
         rows = found()
         new = [
             {"assignment_id": self._assignment_id, "student_id": s, "timestamp": timestamps.get(s)}
             for s in students
             if s not in rows
         ]
-        self._write(api.SubmittedAssignment.__table__, new, [])
+        self._insert(_SUBMISSIONS, new)
         new = [
             {"assignment_id": row.submission_id, "notebook_id": self._id}
             for row in found().values()
             if row.id is None
         ]
-        self._write(api.SubmittedNotebook.__table__, new, [])
+        self._insert(_NOTEBOOKS, new)
         return found()
 
     def _cell_rows(self, table: Any, cells: dict[str, str], ids: list[str]) -> dict[Any, Any]:
@@ -263,13 +264,15 @@ class Gradebook:
     def _remember(self, facts: dict[str, Row]) -> None:
         if facts:
             self._db.execute(_FACTS.delete().where(_FACTS.c.id.in_(list(facts))))
-            self._write(_FACTS, [{"id": key, "facts": value} for key, value in facts.items()], [])
+            self._insert(_FACTS, [{"id": key, "facts": value} for key, value in facts.items()])
 
-    def _write(self, table: Any, new: list[Row], changed: list[Row]) -> None:
-        if new:
-            self._db.execute(table.insert(), new)
-        if changed:
-            rows = [{"row" if k == "id" else k: v for k, v in row.items()} for row in changed]
+    def _insert(self, table: Any, rows: list[Row]) -> None:
+        if rows:
+            self._db.execute(table.insert(), rows)
+
+    def _update(self, table: Any, rows: list[Row]) -> None:
+        """Each of the `rows` has the id of the one that it changes as "row"."""
+        if rows:
             self._db.execute(table.update().where(table.c.id == bindparam("row")), rows)
 
 
@@ -280,7 +283,10 @@ def _facts_of(marks: Marks | str, known: Row, course: str) -> Row:
 
 
 def _key(old: Any, notebook: str, cell: str) -> Row:
-    return {"id": old.id} if old else {"notebook_id": notebook, "cell_id": cell}
+    if old:
+        return {"row": old.id}
+    # The models' own default, a UUID, takes as long to make as the row does to insert.
+    return {"id": os.urandom(16).hex(), "notebook_id": notebook, "cell_id": cell}
 
 
 def _grade(name: str, marks: Marks | str, old: Any, known: Row, is_new: bool) -> Row | None:

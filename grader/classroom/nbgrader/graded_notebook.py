@@ -1,7 +1,6 @@
 """The notebook that nbgrader shows for a submission: the released one, with the student's work and
 the checks' outputs put in. So no deleted, doubled or edited cell can cost or earn anything."""
 
-import hashlib
 import html
 import re
 from typing import Any, NamedTuple
@@ -14,11 +13,14 @@ from grader.course.exercises import WrittenQuestion
 from grader.course.questions import StatementQuestion
 from grader.reports import terminal
 from grader.results import ExerciseResult, Report
+from grader.storage import digest
 from grader.submissions.notebook import grade_id, without_kit_lines
 from grader.submissions.reader import Submission
 from grader.text import points
 
+NO_RESPONSE = "No response."
 FOR_MARKERS = "for-markers"
+_DIGITS = 16
 _LEFT_OUT = "This exercise was left out after the release, and does not count."
 _MISPLACED = "(No answer was found in this cell. It may be among the student's cells nearby.)"
 _STATEMENT_START = re.compile(r"\n(?=[^\s#)\]}])")
@@ -85,7 +87,7 @@ def _fill_in(cell: Cell, answer: str | None, marks: Marks) -> None:
     if has_flag(cell, "grade"):
         marks.scores[name] = 0.0 if answer is None else None
         if answer is not None:
-            marks.for_review[name] = _digest(answer)
+            marks.for_review[name] = digest(answer)[:_DIGITS]
 
 
 def _score(cell: Cell, exercise: Exercise, result: ExerciseResult | None, marks: Marks) -> None:
@@ -96,9 +98,9 @@ def _score(cell: Cell, exercise: Exercise, result: ExerciseResult | None, marks:
     if result is None:
         marks.scores[name] = 0.0
         marks.for_review.pop(name, None)
-    flags = [f for f in marks.flags if result and result.id in f and result.id in _words(f)]
+    flags = [f for f in marks.flags if result and result.id in re.findall(r"\w+", f)]
     if flags:
-        marks.for_review[name] = _digest(marks.for_review.get(name), flags)
+        marks.for_review[name] = digest(marks.for_review.get(name), flags)[:_DIGITS]
     if has_flag(cell, "solution"):
         return
     lines = terminal.details(result) if result else [_LEFT_OUT]
@@ -209,14 +211,6 @@ def _definition(result: ExerciseResult) -> str:
     statements = _STATEMENT_START.split(result.answer.strip())
     starts = (f"def {result.id}(", f"{result.id} =")
     return next((s for s in reversed(statements) if s.startswith(starts)), statements[-1]).strip()
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text)
-
-
-def _digest(*facts: object) -> str:
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16]
 
 
 def _code_cell(source: str) -> Cell:

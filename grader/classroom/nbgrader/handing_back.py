@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from grader.classroom.nbgrader.graded_notebook import NO_RESPONSE
 from grader.classroom.nbgrader.released import Cell, checked_exercise, has_flag
 from grader.submissions.notebook import grade_id
 from grader.text import points
@@ -69,7 +70,7 @@ def _link(cell: Cell, unmarked: set[str]) -> str:
 def _comments(cells: list[Cell]) -> Iterator[str]:
     for cell in cells:
         name = html.escape(grade_id(cell))
-        if name and _about(cell).get("comment") not in (None, "", "No response."):
+        if name and _about(cell).get("comment") not in (None, "", NO_RESPONSE):
             yield f'<a href="#comment-{name}">{name}</a>'
 
 

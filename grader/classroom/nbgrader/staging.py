@@ -14,11 +14,12 @@ from grader.classroom.marking import WorkerGrader
 from grader.classroom.nbgrader.graded_notebook import Marks, graded_notebook
 from grader.classroom.nbgrader.released import Released
 from grader.errors import Unreadable
+from grader.storage import make_folder
 from grader.submissions.files import MAX_BYTES, Upload, is_clutter, is_environment
 from grader.submissions.reader import read_uploads
 
 
-class Layout(NamedTuple):
+class Settings(NamedTuple):
     """What workers need to know of the course, so that they need not import nbgrader."""
 
     released: Released
@@ -37,35 +38,35 @@ class Staged(NamedTuple):
     folder: Path | None = None
 
 
-def mark(
+def grade_folder(
     released: Released, grader: WorkerGrader, student: str, folder: Path
 ) -> tuple[dict[str, Any], Marks]:
     submission = read_uploads(student, [Upload("", folder)], grader.course)
     return graded_notebook(released, grader.course, submission, grader.grade(submission))
 
 
-def stage(layout: Layout, grader: WorkerGrader, job: tuple[str, Path]) -> Staged:
+def stage(settings: Settings, grader: WorkerGrader, job: tuple[str, Path]) -> Staged:
     """In a worker: grade one submitted folder, and write what belongs in autograded/."""
     student, folder = job
     try:
-        notebook, marks = mark(layout.released, grader, student, folder)
+        notebook, marks = grade_folder(settings.released, grader, student, folder)
     except Unreadable as error:
         return Staged(student, str(error))
-    staged, name = Path(tempfile.mkdtemp(dir=layout.staging)), Path(layout.released.name)
-    reserved = [*layout.source_files, name, name.with_suffix(".html")]
-    files = layout.source_files | {
+    staged, name = Path(tempfile.mkdtemp(dir=settings.staging)), Path(settings.released.name)
+    reserved = [*settings.source_files, name, name.with_suffix(".html")]
+    files = settings.source_files | {
         own: path
-        for own, path in _other_files(folder, layout.ignored).items()
+        for own, path in _other_files(folder, settings.ignored).items()
         # The instructor's files win, also where one is a file and the other a folder.
         if not any(own.is_relative_to(other) or other.is_relative_to(own) for other in reserved)
     }
     for inner in sorted({parent for own in (name, *files) for parent in own.parents}):
-        make_folder(staged / inner, layout.folder_mode)
+        make_folder(staged / inner, settings.folder_mode)
     for own, original in files.items():
         shutil.copyfile(original, staged / own)
     (staged / name).write_bytes(json.dumps(notebook).encode())
     for own in (name, *files):
-        (staged / own).chmod(layout.file_mode)
+        (staged / own).chmod(settings.file_mode)
     return Staged(student, marks, staged)
 
 
@@ -88,14 +89,6 @@ def _other_files(folder: Path, ignored: list[str]) -> dict[Path, Path]:
             ):
                 files[path.relative_to(folder)] = path
     return files
-
-
-def make_folder(folder: Path, mode: int) -> None:
-    """Any missing parents get the mode too, so that a colleague can write there later."""
-    if not folder.parent.is_dir():
-        make_folder(folder.parent, mode)
-    folder.mkdir(exist_ok=True)
-    folder.chmod(mode)
 
 
 def publish(staged: Path, destination: Path, mode: int) -> None:

@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom.nbgrader import staging
-from grader.classroom.nbgrader.course import Assignment
+from grader.classroom.nbgrader.assignment import Assignment
 from grader.classroom.nbgrader.gradebook import LatePolicy
 from grader.course import Course, fresh_seed, load_course
 from grader.errors import KitError
-from grader.storage import write_whole
+from grader.storage import write_files
 from grader.text import listing, points
 
 
@@ -93,8 +93,6 @@ def _keep(course: Course, folder: Path, assignment: Assignment) -> None:
         return
     partial = folder.with_name(".partial")
     staging.clear(partial)
-    for name, content in course.own_files.items():
-        staging.make_folder((partial / "new" / name).parent, assignment.folder_mode)
-        write_whole(partial / "new" / name, content, mode=assignment.private_mode)
+    write_files(partial / "new", course.own_files, assignment.private_mode)
     staging.publish(partial / "new", folder, assignment.folder_mode)
     staging.clear(partial)

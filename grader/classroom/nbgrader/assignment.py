@@ -1,107 +1,36 @@
-"""The kit's assignment in an nbgrader course: its configuration, folders and students."""
+"""The kit's assignment in an nbgrader course: its folders, students and settings."""
 
-import contextlib
 import glob
-import logging
 import re
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from nbgrader import api
-from nbgrader.apps import AutogradeApp
-from nbgrader.converters import Autograde, GenerateFeedback
+from nbgrader.converters import GenerateFeedback
 from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import find_all_files, parse_utc
 from sqlalchemy import make_url
-from sqlalchemy.exc import SQLAlchemyError
 
 from grader.classroom.nbgrader import staging
-from grader.classroom.nbgrader.gradebook import (
-    Gradebook,
-    LatePolicy,
-    is_kit_notebook,
-    percentage_policy,
-)
+from grader.classroom.nbgrader.gradebook import Gradebook, LatePolicy, percentage_policy
 from grader.classroom.nbgrader.released import Released
 from grader.course import Course
-from grader.errors import GraderFault, KitError, Unreadable
-from grader.storage import FOLDER_MODES, GROUP_ONLY, OWNER_ONLY, locked, make_private, write_whole
-from grader.text import listing, printable
-
-_LOCK = ".grade.lock"
-_KNOWN_STEPS = ("nbgrader.", "nbconvert.", "grader.")
-
-
-@contextlib.contextmanager
-def open_assignment(root: Path, name: str | None) -> Iterator["Assignment"]:
-    """Configured as `nbgrader autograde` would be, if it were started in `root`."""
-    app = AutogradeApp(log_level=logging.ERROR, raise_config_file_errors=True)
-    # A course's plugins are found in its folder, but must not hide anything of the grader's.
-    app.init_syspath = lambda: sys.path.append(str(root))
-    app.migrate_config = lambda: None
-    with contextlib.chdir(root):
-        try:
-            app.initialize([])
-            converter = Autograde(coursedir=app.coursedir, parent=app)
-        except Exception as error:
-            cause = printable(f"{type(error).__name__}: {error}")
-            raise KitError(f"nbgrader's configuration has a mistake ({cause}).") from error
-    coursedir = app.coursedir
-    with contextlib.chdir(coursedir.root):
-        if (file := _database_file(coursedir)) and not file.is_file():
-            raise KitError(f"{root} has no gradebook. Run `nbgrader generate_assignment` there.")
-        try:
-            with (
-                locked(Path(coursedir.root, _LOCK)),
-                api.Gradebook(coursedir.db_url, coursedir.course_id) as gradebook,
-            ):
-                make_private(Path(_LOCK), private_mode(coursedir))
-                notebook = _find_notebook(gradebook, name or coursedir.assignment_id)
-                _require_same_as_nbgrader(converter, notebook)
-                yield Assignment(converter, gradebook.db, notebook)
-        except SQLAlchemyError as error:
-            cause = printable(str(getattr(error, "orig", error)))
-            raise GraderFault(f"The gradebook could not be used ({cause}). It is whole.") from error
+from grader.errors import KitError, Unreadable
+from grader.storage import FOLDER_MODES, GROUP_ONLY, OWNER_ONLY, make_private, write_whole
+from grader.text import printable
 
 
 def private_mode(coursedir: Any) -> int:
     return GROUP_ONLY if coursedir.groupshared else OWNER_ONLY
 
 
-def _database_file(coursedir: Any) -> Path | None:
+def database_file(coursedir: Any) -> Path | None:
     url = make_url(coursedir.db_url)
     is_file = url.get_backend_name() == "sqlite" and url.database
     return Path(str(url.database).removeprefix("file:")) if is_file else None
-
-
-def _find_notebook(gradebook: Any, name: str) -> Any:
-    ours = {a.name: a for a in gradebook.assignments if any(map(is_kit_notebook, a.notebooks))}
-    if not ours:
-        raise KitError("The gradebook lacks this assignment. Run `nbgrader generate_assignment`.")
-    if name not in ours and (name or len(ours) > 1):
-        raise KitError(f"Choose with --assignment from: {printable(listing(ours))}.")
-    assignment = ours[name or next(iter(ours))]
-    if len(assignment.notebooks) > 1:
-        raise KitError(f"{assignment.name} has other notebooks too. Use `nbgrader autograde`.")
-    return assignment.notebooks[0]
-
-
-def _require_same_as_nbgrader(converter: Any, notebook: Any) -> None:
-    if not fnmatchcase(notebook.name, converter.coursedir.notebook_id):
-        raise KitError(f"CourseDirectory.notebook_id leaves out {notebook.name}.")
-    for step in (*converter.sanitize_preprocessors, *converter.autograde_preprocessors):
-        kind = step if isinstance(step, type) else type(step)
-        name = step if isinstance(step, str) else f"{kind.__module__}.{kind.__name__}"
-        if not name.startswith(_KNOWN_STEPS):
-            raise KitError(
-                f"The configuration's preprocessor {printable(name)} would not be run."
-                " Use `nbgrader autograde`, which runs it."
-            )
 
 
 def _is_ours(section: Any, setting: str) -> bool:
@@ -135,11 +64,11 @@ class Assignment:
         folder = getattr(self._coursedir, f"{step}_directory")
         return Path(self._coursedir.format_path(folder, student, self.name))
 
-    def layout(self) -> staging.Layout:
+    def staging_settings(self) -> staging.Settings:
         source, ignored = self.path("source"), [*self._coursedir.ignore, "*.ipynb"]
         own = self._converter.exclude_overwriting.get(self.name, [])
         files = [Path(name).relative_to(source) for name in find_all_files(str(source), ignored)]
-        return staging.Layout(
+        return staging.Settings(
             released=self.released,
             staging=self.root / self._coursedir.autograded_directory / ".partial",
             source_files={name: source / name for name in files if str(name) not in own},
@@ -156,7 +85,7 @@ class Assignment:
             made_later.mkdir(parents=True, exist_ok=True)
         paths += [self.path("source"), self.path("source") / self.released.name]
         paths += [path for folder in courses for path in (folder, *folder.rglob("*"))]
-        paths += filter(None, [_database_file(self._coursedir)])
+        paths += filter(None, [database_file(self._coursedir)])
         # Any other root may be someone's home.
         if (self.root.parent / ".release.json").exists():
             paths += [self.root, self.root / "nbgrader_config.py"]
@@ -178,11 +107,12 @@ class Assignment:
         if not students:
             raise KitError(f"There are no submissions of {self.name}. Run `nbgrader collect`.")
         pattern = self._coursedir.student_id
-        if students := list(dict.fromkeys(chosen)) or [
-            s for s in students if fnmatchcase(s, pattern)
-        ]:
-            return students
-        raise KitError(f"No submission matches CourseDirectory.student_id, {printable(pattern)}.")
+        students = list(dict.fromkeys(chosen)) or [s for s in students if fnmatchcase(s, pattern)]
+        if not students:
+            raise KitError(
+                f"No submission matches CourseDirectory.student_id, {printable(pattern)}."
+            )
+        return students
 
     def why_unrecordable(self, student: str) -> str:
         if student != student.encode(errors="replace").decode():

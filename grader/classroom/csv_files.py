@@ -24,7 +24,7 @@ def grades_csv(results: list[StudentResult], course: Course) -> str:
             course.max_score,
             _as_text(each.student.name),
             _YES_NO[each.mark.late],
-            _as_text(" ".join([*each.notes, *["It is a draft."] * each.student.draft])),
+            _as_text(" ".join([*each.notes, *["It is a draft."] * each.student.hand_in.draft])),
             each.mark.automatic,
             None if each.mark.so_far is None else each.mark.penalty,
         ]
