@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import stat
 import zipfile
 from collections.abc import Iterable
 from contextlib import ExitStack
@@ -76,20 +77,31 @@ class Files:
     def add_path(self, name: str, path: Path, root: Path) -> None:
         self._count_name()
         _require_shallow(name)
-        if path.is_symlink() and not (path.is_file() and path.resolve().is_relative_to(root)):
-            self.notes.append(f"{printable(name or path.name)} is a link, and was not followed.")
-        elif path.is_dir():
-            children = sorted(child.name for child in islice(path.iterdir(), MAX_NAMES + 1))
+        try:
+            status = path.lstat()
+        except FileNotFoundError:  # An editor's temporary file.
+            return
+        if stat.S_ISLNK(status.st_mode):
+            if not (path.is_file() and path.resolve().is_relative_to(root)):
+                self._note_link(name or path.name)
+                return
+            status = path.stat()
+        if stat.S_ISDIR(status.st_mode):
+            with os.scandir(path) as entries:
+                children = sorted(entry.name for entry in islice(entries, MAX_NAMES + 1))
             has_environment = any(mark in children for mark in _ENVIRONMENT_MARKS)
             for child in children:
                 if not (
                     is_clutter(child) or (has_environment and _ENVIRONMENT_FOLDERS.fullmatch(child))
                 ):
                     self.add_path(f"{name}/{child}".lstrip("/"), path / child, root)
-        elif path.is_file() and name.lower().endswith(archives.SUFFIXES):
+        elif stat.S_ISREG(status.st_mode) and name.lower().endswith(archives.SUFFIXES):
             self._add_archive(name, self.opened.enter_context(path.open("rb", buffering=0)), 0)
-        elif path.is_file():
-            self._add_file(Member(name, path.stat().st_size, False, path.read_bytes), 0)
+        elif stat.S_ISREG(status.st_mode):
+            self._add_file(Member(name, status.st_size, False, path.read_bytes), 0)
+
+    def _note_link(self, name: str) -> None:
+        self.notes.append(f"{printable(name)} is a link, and was not followed.")
 
     def add_member(self, member: Member, depth: int) -> None:
         name, parts = member.name, PurePosixPath(member.name).parts
@@ -98,7 +110,7 @@ class Files:
         elif not any(map(is_clutter, parts)):
             _require_shallow(name)
             if member.is_link:
-                self.notes.append(f"{printable(name)} is a link, and was not followed.")
+                self._note_link(name)
             else:
                 self._add_file(member._replace(name="/".join(parts)), depth)
 
@@ -192,14 +204,10 @@ def gather(uploads: Iterable[Upload]) -> Files:
             try:
                 if member is None:
                     files.add_path(name, path, path.parent.resolve() / path.name)
-                elif (
-                    not (archive := _download(path, path.stat().st_mtime_ns, os.getpid()))
-                    .getinfo(member)
-                    .is_dir()
-                ):
-                    files.add_member(
-                        archives.zipped(archive, archive.getinfo(member))._replace(name=name), 0
-                    )
+                    continue
+                download = _download(path, path.stat().st_mtime_ns, os.getpid())
+                if not (entry := download.getinfo(member)).is_dir():
+                    files.add_member(archives.zipped(download, entry)._replace(name=name), 0)
             except OSError as error:
                 culprit = printable(Path(error.filename or path).name)
                 raise Unreadable(f"Cannot read {culprit}: {error.strerror}.") from error

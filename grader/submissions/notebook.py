@@ -16,6 +16,9 @@ from grader.text import printable
 
 MAX_CELLS = 5_000
 _MAX_VALUES = 3_000_000
+_QUOTES = rb"\"\"\""
+_PACKED_KIT = re.compile(re.escape(b"_activation_kit(" + _QUOTES))
+_KIT_STARTS_WITHIN = 50_000
 # The raise is the whole body. Repeats are bounded, since this runs outside the sandbox.
 STUB_BODY = re.compile(
     r'(?:"""|^def .{0,200}:)\s{0,99}(?:#.{0,200}\n\s{0,99}){0,9}raise NotImplementedError',
@@ -32,12 +35,15 @@ Cell = dict[str, Any]
 def read_notebook(name: str, content: bytes) -> dict[str, Any]:
     """Its `metadata`, and `cells` with a `cell_type`, `metadata` and one string of `source`."""
     # Checked first, since parsing takes many times the memory of the text.
-    if content.count(b'"cell_type"') > MAX_CELLS or content.count(b",") > _MAX_VALUES:
-        limits = f"{MAX_CELLS:,} cells or {_MAX_VALUES:,} lines and values"
-        raise Unreadable(f"{printable(name)} has more than {limits}. Clear its outputs.")
+    if len(content) > _MAX_VALUES and content.count(b",") > _MAX_VALUES:
+        raise _too_large(name)
     try:
-        text = content.decode("utf-8-sig", errors="replace")
-        notebook = json.loads(text, object_hook=_without_outputs)
+        try:
+            notebook = _parsed(_without_kit(content))
+        except json.JSONDecodeError:
+            notebook = _parsed(content)  # For the true number of the line.
+        if len(notebook["cells"]) > MAX_CELLS:
+            raise _too_large(name)
         cells = [_cell(cell) for cell in notebook["cells"]]
         return {"cells": cells, "metadata": dict(notebook.get("metadata") or {})}
     except json.JSONDecodeError as error:
@@ -45,6 +51,25 @@ def read_notebook(name: str, content: bytes) -> dict[str, Any]:
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
         cause = "it has no list of cells in Jupyter's format"
     raise Unreadable(f"{printable(name)} is not a readable notebook: {cause}.")
+
+
+def _too_large(name: str) -> Unreadable:
+    limits = f"{MAX_CELLS:,} cells or {_MAX_VALUES:,} lines and values"
+    return Unreadable(f"{printable(name)} has more than {limits}. Clear its outputs.")
+
+
+def _without_kit(content: bytes) -> bytes:
+    """Most of a notebook is the packed kit: one string of base64, which has no brackets."""
+    if not (opening := _PACKED_KIT.search(content, 0, _KIT_STARTS_WITHIN)):
+        return content
+    start, end = opening.end(), content.find(b")", opening.end())
+    is_whole = content.endswith(_QUOTES, start, end) and content.find(b"{", start, end) < 0
+    return content[:start] + content[end - len(_QUOTES) :] if is_whole else content
+
+
+def _parsed(content: bytes) -> Any:
+    text = content.decode("utf-8-sig", errors="replace")
+    return json.loads(text, object_hook=lambda each: None if "output_type" in each else each)
 
 
 def _cell(saved: Cell) -> Cell:
@@ -59,10 +84,6 @@ def _cell(saved: Cell) -> Cell:
         "source": source.encode(errors="replace").decode(),
         "metadata": dict(saved.get("metadata") or {}),
     }
-
-
-def _without_outputs(parsed: dict[str, Any]) -> dict[str, Any] | None:
-    return None if "output_type" in parsed else parsed
 
 
 def grade_id(cell: Cell) -> str:
@@ -81,7 +102,7 @@ def code_cells(
     for number, cell in enumerate(cells, start=1):
         label, source = f"{name}, cell {number}", cell["source"]
         if cell["cell_type"] != "code":
-            if not not_in_code.intersection(_DEFINITION.findall(f"\n{source}")):
+            if not not_in_code or not_in_code.isdisjoint(_DEFINITION.findall(f"\n{source}")):
                 continue
             notes.append(f"{label} holds an answer but is not a code cell. It was run as code.")
         if text := python_of(label, source, notes):

@@ -20,7 +20,7 @@ WRITES_FILE = re.compile(
 RUNS = re.compile(r"from \.(\w+) import \*  # %run")
 # Known by their text, since cell metadata gets lost.
 _KIT_LINE = re.compile(
-    r"^(?:from grader\.notebook import \w+(?:, ?\w+)*"
+    r"\n(?:from grader\.notebook import \w+(?:, ?\w+)*"
     r"|(?:check|chart|explain|hint|practice|submit)\([^()\n]*\);?)"
     r"[ \t]*(?:#.*)?$",
     re.MULTILINE,
@@ -50,7 +50,7 @@ def with_plain_spaces(source: str) -> str:
 
 
 def without_kit_lines(source: str) -> str:
-    return _KIT_LINE.sub("", source)
+    return _KIT_LINE.sub("\n", f"\n{source}")[1:]  # A search for ^ is several times as slow.
 
 
 def checks_in(chunks: Iterable[Chunk]) -> list[Check]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import json
 import os
 import re
 from collections import Counter
@@ -44,7 +45,7 @@ class Submission(NamedTuple):
         """The same for two submissions only if grading them would give the same report."""
         program = self.program._replace(chosen={})
         facts = (self.name, program, self.notes, self.flags, self.written)
-        return hashlib.sha256(ascii(facts).encode()).hexdigest()
+        return hashlib.sha256(json.dumps(facts, default=bytes.hex).encode()).hexdigest()
 
 
 def read_path(path: Path, course: Course) -> Submission:

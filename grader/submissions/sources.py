@@ -50,18 +50,21 @@ class SourceFile:
         self.flags: list[str] = []
         self.checks: list[Check] = []
         stem = self.stem.lower()
-        marks = (_LATER.search(_BACKUP.sub("", n.lower())) for n in (stem, *self.path.parts[:-1]))
-        self.version = max(int(m[1] or m[2] or 10**9) if m else 0 for m in marks)
-        self.is_backup = any(_BACKUP.search(n.lower()) for n in (stem, *self.path.parts[:-1]))
+        parts = [stem, *(folder.lower() for folder in self.path.parts[:-1])]
+        plain = [_BACKUP.sub("", part) for part in parts]
+        self.is_backup = plain != parts
+        self.version = max(
+            int(m[1] or m[2] or 10**9) if m else 0 for m in map(_LATER.search, plain)
+        )
         # Its name before it was copied, and the course's module of that name.
-        self.original = stem if stem in course.modules else _LATER.sub("", _BACKUP.sub("", stem))
+        self.original = stem if stem in course.modules else _LATER.sub("", plain[0])
         self.module = self.original if self.original in course.modules else ""
 
     @cached_property
     def notebook(self) -> dict[str, Any]:
         return read_notebook(self.name, self.content)
 
-    @property
+    @cached_property
     def cells(self) -> list[dict[str, Any]]:
         return list(self.notebook["cells"])
 
