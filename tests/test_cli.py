@@ -22,7 +22,7 @@ from support import (
     solved,
 )
 
-from grader.authoring.readme import student_readme
+from grader.authoring.release import student_readme
 from grader.authoring.stubs import stub_files, write_stubs
 from grader.course import load_course, parse_course
 from grader.course.solutions import require_markers

@@ -29,9 +29,10 @@ class Network:
         random = np.random.default_rng(SEED)
         self.weights = [random.normal(0, spread / n**0.5, (n, m)) for n, m in pairwise(widths)]
         self.biases = [np.zeros(width) for width in widths[1:]]
-        # From the last pass forwards: what went into each layer, and its weighted inputs.
+        # From the last pass forwards: what went into each layer, its z, and what came out.
         self._inputs: list[Array] = []
         self.zs: list[Array] = []
+        self.output: Array = np.empty(0)
 
     def __call__(self, x: Array) -> Array:
         self._inputs, self.zs = [], []
@@ -39,6 +40,7 @@ class Network:
             self._inputs.append(x)
             self.zs.append(x @ weights + bias)
             x = self._apply(formula.name, formula, self.zs[-1])
+        self.output = x
         return x
 
     def backward(self, gradient: Array) -> list[Array]:
@@ -59,8 +61,7 @@ class Network:
     def train(self, x: Array, y_true: Array, loss: str, rate: float) -> list[Array]:
         """One step of gradient descent. Gives the gradients at each layer's z."""
         slope = self._student.course.formulas[loss].derivative_name
-        at_output = self._student(slope, y_true, self(x))
-        gradients = self.backward(at_output)
+        gradients = self.backward(self._student(slope, y_true, self(x)))
         for layer, gradient in enumerate(gradients):
             self.weights[layer] -= rate * self._inputs[layer].T @ gradient / len(x)
             self.biases[layer] -= rate * gradient.mean(axis=0)

@@ -35,15 +35,7 @@ def _depth(student: StudentFunctions) -> Findings:
     lines = {title: (np.arange(_DEPTH + 1), share) for title, share in shares.items()}
     ranked = sorted(titles.values(), key=lambda title: shares[title][-1])
     return Findings(
-        [
-            Chart(
-                "Gradient size",
-                "layers travelled back",
-                "relative size",
-                lines,
-                True,
-            )
-        ],
+        [Chart("Gradient size", "layers travelled back", "relative size", lines, True)],
         [
             *(
                 f"{title}: a layer multiplies the gradient by {share[-1] ** (1 / _DEPTH):.2f} on"
@@ -64,13 +56,15 @@ def _dying(student: StudentFunctions) -> Findings:
     for name, title in _compared(student, "relu", "leaky_relu", "elu", also=also).items():
         setting = (_LEAK,) if name == "leaky_relu" else ()
         network = Network(student, [1, _UNITS, 1], [name, "linear"], setting=setting)
-        idle, errors = [], []
+        zs, outputs = [], []
         for step in steps:
             if step == _SHOCK_STEP:
                 network.biases[0] -= network.zs[0].max(axis=0) + 0.1
-            errors.append(student("mse", y_true, network(x), shape=()))
-            idle.append(student("dead_units", network.zs[0], shape=(_UNITS,)).sum())
             at_hidden, _ = network.train(x, y_true, "mse", rate=0.02)
+            zs.append(network.zs[0])
+            outputs.append(network.output)
+        errors = student.each("mse", [(y_true, output) for output in outputs], ())
+        idle = student.each("dead_units", [(z,) for z in zs], (_UNITS,)).sum(axis=1)
         stuck[title], losses[title] = (steps, idle), (steps, errors)
         conclusions.append(
             f"{title}: {idle[_SHOCK_STEP]:.0f} of {_UNITS} units are below zero after the knock,"

@@ -55,8 +55,11 @@ class Audit:
         if any(name.startswith("checks/practice/") for name in self.course.own_files):
             claims.append(self.practice_checks_work_in_the_release)
         if is_whole:
-            claims += [self.stubs_earn_nothing, self.spellings_are_right]
-            claims.append(self.every_exercise_has_hints)
+            claims += [
+                self.stubs_earn_nothing,
+                self.spellings_are_right,
+                self.every_exercise_has_hints,
+            ]
             # Only the built-in course keeps its stubs in a repository.
             if paths.CHECKOUT and self.course.folders == (paths.BUILT_IN_COURSE,):
                 claims.append(self.generated_files_are_current)
@@ -160,9 +163,8 @@ class Audit:
                 exercise = self.course.catalogue[result.id]
                 for check in (each for each in suite.checks[result.id] if not each.is_built_in):
                     answer = Answer(self.course, exercise, child, seed, check.is_secret)
-                    if carried_on(
-                        Trial(exercise, [check]), suite, answer, check.is_secret
-                    ).findings:
+                    trial = carried_on(Trial(exercise, [check]), suite, answer, check.is_secret)
+                    if trial.findings:
                         yield f"{check.item.path}: the solution fails {check.item.name}."
 
     def _notebook(self, solved: bool) -> dict[str, str]:

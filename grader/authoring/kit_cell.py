@@ -1,13 +1,15 @@
 """The notebook's first cell, which carries the student's grader."""
 
 import base64
-import io
+import hashlib
 import lzma
 import zipfile
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from grader.authoring.zips import zipped
+from grader.course.cache import cached
 from grader.submissions.python import KIT_CELL
 
 KIT_IMPORT = "from grader.notebook import chart, check, explain, hint, practice"
@@ -16,6 +18,7 @@ _NEVER_USED = (
     "grader/cli/*",
     "grader/course/*_entries.py",
     "grader/course/catalogue.py",
+    "grader/course/layers.py",
     "grader/reports/gradescope.py",
     "grader/reports/html_report.py",
     "grader/reports/json_report.py",
@@ -48,12 +51,11 @@ def kit_cell(student_files: Mapping[str, bytes]) -> str:
 
 
 def _packed(files: Mapping[str, bytes]) -> bytes:
-    """Compressed as a whole, since the tables have much in common."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name in sorted(files):
-            if name.startswith("grader/") and not any(fnmatchcase(name, p) for p in _NEVER_USED):
-                member = zipfile.ZipInfo(name)
-                member.create_system = 3
-                archive.writestr(member, files[name])
-    return lzma.compress(content.getvalue())
+    """Compressed as a whole, since the tables have much in common. That is slow, so it is kept."""
+    used = {
+        name: files[name]
+        for name in sorted(files)
+        if name.startswith("grader/") and not any(fnmatchcase(name, p) for p in _NEVER_USED)
+    }
+    archive = zipped(used, zipfile.ZIP_STORED)
+    return cached("cells", hashlib.sha256(archive).hexdigest(), lambda: lzma.compress(archive))

@@ -44,7 +44,7 @@ def notebook_text(course: Course, solved: bool, kit: str = "") -> str:
     how_to = _HOW_TO.format(next(iter(course.lesson.values()))[0].id)
     cells = [
         _markdown(f"# {escaped(course.title)}\n\n{course.opening.strip()}\n{how_to}"),
-        _code(_setup(course), "setup", locked=True),
+        _code("".join([*shared_preamble(course), KIT_IMPORT]), "setup", locked=True),
     ]
     for section, exercises in course.lesson.items():
         cells += _section(section, exercises, course, solved)
@@ -90,10 +90,6 @@ def _kit(text: str) -> Cell:
     return cell | {"id": "kit"}
 
 
-def _setup(course: Course) -> str:
-    return "".join([*shared_preamble(course), KIT_IMPORT])
-
-
 def _section(
     section: Section, exercises: list[Exercise], course: Course, solved: bool
 ) -> Iterator[Cell]:
@@ -106,7 +102,8 @@ def _section(
         if isinstance(exercise, WrittenQuestion):
             yield from _written(exercise, course, solved)
             continue
-        if len(exercises) > 1 or exercise.id != section.id or _says_more(exercise):
+        is_the_section = len(exercises) == 1 and exercise.id == section.id
+        if not is_the_section or exercise.about or isinstance(exercise, FormulaExercise):
             yield _markdown(_introduction(exercise, course))
         yield _code(function_source(course, exercise, solved), exercise.id, solution=True)
         yield _check(exercise, course)
@@ -116,10 +113,6 @@ def _section(
     if section == course.sections[0] and sum(e.formula.is_entrywise for e in charted) > 1:
         yield _markdown("### Side by side\n\nWhere does each one flatten out?")
         yield _code('chart("comparison")', "chart_comparison", locked=True)
-
-
-def _says_more(exercise: Exercise) -> bool:
-    return bool(exercise.about) or isinstance(exercise, FormulaExercise)
 
 
 def _has_chart(exercise: Exercise, course: Course) -> bool:

@@ -1,21 +1,21 @@
 """Everything that a course needs, built in memory as {relative path: content}."""
 
 import importlib.metadata
-import io
 import json
-import zipfile
-from functools import lru_cache
 from pathlib import Path
 from string import Template
 
 from grader.authoring.compiled import released_data
 from grader.authoring.kit_cell import kit_cell
 from grader.authoring.notebook import notebook_text
-from grader.authoring.readme import student_readme
 from grader.authoring.stubs import stub_files
+from grader.authoring.zips import zipped
 from grader.course import Course
-from grader.course.folder import read_folder
-from grader.course.paths import BUILT_IN_COURSE, PACKAGE
+from grader.course.loading import built_in_folder
+from grader.course.paths import PACKAGE
+from grader.reports.markdown import escaped
+from grader.study.lab.runner import experiments_of
+from grader.study.quiz import offered
 
 Files = dict[str, bytes]
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -46,7 +46,7 @@ _FOR_GRADESCOPE = (
     *(f"{each.parent.name}/**/*.*" for each in PACKAGE.glob("*/__init__.py")),
 )
 _COMPILERS = ("sympy", "mpmath")
-_EXECUTABLES = ("setup.sh", "run_autograder")
+_SCRIPTS = ("setup.sh", "run_autograder")
 
 
 def release_files(course: Course, student: Files | None = None) -> Files:
@@ -54,9 +54,9 @@ def release_files(course: Course, student: Files | None = None) -> Files:
     student = student or student_files(course)
     return {
         **_within("student", student),
-        "student.zip": _zipped(_within(course.name, student)),
-        **_within("nbgrader", _nbgrader_files(course, _kit_cell(student))),
-        "gradescope.zip": _zipped(_gradescope_files(course)),
+        "student.zip": zipped(_within(course.name, student)),
+        **_within("nbgrader", _nbgrader_files(course, kit_cell(student))),
+        "gradescope.zip": zipped(_gradescope_files(course), executables=_SCRIPTS),
     }
 
 
@@ -68,18 +68,23 @@ def student_files(course: Course) -> Files:
         **_within("grader/data/released", released_data(course)),
         **_installable(_FOR_STUDENTS, "+student", without=_COMPILERS),
     }
-    notebook = notebook_text(course, solved=False, kit=_kit_cell(files))
+    notebook = notebook_text(course, solved=False, kit=kit_cell(files))
     return files | {f"{course.name}.ipynb": notebook.encode()}
 
 
-def _kit_cell(student: Files) -> str:
-    """Both notebooks get it, and it is slow to compress."""
-    return _cell_of(tuple(each for each in student.items() if each[0].startswith("grader/")))
-
-
-@lru_cache(maxsize=1)
-def _cell_of(grader: tuple[tuple[str, bytes], ...]) -> str:
-    return kit_cell(dict(grader))
+def student_readme(course: Course) -> str:
+    first = course.exercises[0]
+    extras = {
+        "| Quiz yourself | `grade practice` |\n": offered(course),
+        "| Experiment with your own functions | `grade lab` |\n": experiments_of(course),
+    }
+    return Template(_text("student_readme.md")).substitute(
+        title=escaped(course.title),
+        first=first.id,
+        first_file=f"{first.section.module}.py",
+        notebook=course.name,
+        extras="".join(row for row, is_offered in extras.items() if is_offered),
+    )
 
 
 def _nbgrader_files(course: Course, kit: str) -> Files:
@@ -94,12 +99,10 @@ def _nbgrader_files(course: Course, kit: str) -> Files:
 
 def _gradescope_files(course: Course) -> Files:
     kit = _installable(_FOR_GRADESCOPE, "")
-    for name, content in read_folder(
-        BUILT_IN_COURSE, BUILT_IN_COURSE.with_name("solutions")
-    ).files.items():
+    for name, content in built_in_folder().files.items():
         kit[f"grader/data/{'' if name.startswith('solutions/') else 'course/'}{name}"] = content
     kit |= _within("grader/data/own", course.own_files)
-    return {name: _text(name).encode() for name in _EXECUTABLES} | _within("kit", kit)
+    return {name: _text(name).encode() for name in _SCRIPTS} | _within("kit", kit)
 
 
 def _installable(
@@ -111,8 +114,7 @@ def _installable(
         for line in about.get_all("Requires-Dist", [])
         if "extra ==" not in line and not line.startswith(without)
     ]
-    pyproject = _filled(
-        "pyproject.toml.in",
+    pyproject = Template(_text("pyproject.toml.in")).substitute(
         version=about["Version"] + version_suffix,
         python=about["Requires-Python"],
         dependencies=json.dumps(required, indent=4),
@@ -123,7 +125,7 @@ def _installable(
         for path in paths
         if "__pycache__" not in path.relative_to(PACKAGE).parts
     }
-    return {"pyproject.toml": pyproject} | _within("grader", package)
+    return {"pyproject.toml": pyproject.encode()} | _within("grader", package)
 
 
 def _text(name: str) -> str:
@@ -131,21 +133,5 @@ def _text(name: str) -> str:
     return (_TEMPLATES / name).read_text(encoding="utf-8")
 
 
-def _filled(template: str, /, **values: str) -> bytes:
-    return Template(_text(template)).substitute(values).encode()
-
-
 def _within(folder: str, files: Files) -> Files:
     return {f"{folder}/{name}": content for name, content in files.items()}
-
-
-def _zipped(files: Files) -> bytes:
-    """With fixed dates, so that the same files always give the same zip."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, data in files.items():
-            member = zipfile.ZipInfo(name, date_time=(2020, 1, 1, 0, 0, 0))
-            member.create_system = 3
-            member.external_attr = (0o100755 if name in _EXECUTABLES else 0o100644) << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
-    return content.getvalue()

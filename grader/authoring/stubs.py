@@ -14,9 +14,8 @@ _HEADER = "# Yours to edit: `grade init` never replaces a file that you have cha
 
 def stub_files(course: Course) -> dict[str, str]:
     bodies = module_files(course, solved=False)
-    for name in {
-        f"{e.section.module}.py" for e in course.exercises if e.is_keyed and course.variant
-    }:
+    with_questions = {f"{each.section.module}.py" for each in course.exercises if each.is_keyed}
+    for name in with_questions if course.variant else ():
         bodies[name] = f"{VARIANT_LINE.format(printable(course.variant))}\n{bodies[name]}"
     return {name: _header(body) + body for name, body in bodies.items()}
 
@@ -30,7 +29,7 @@ def write_stubs(folder: Path, course: Course) -> dict[str, str]:
         present = path.read_text(encoding="utf-8", errors="replace") if path.exists() else None
         if present == stub:
             outcomes[name] = "already fresh"
-        elif present is None or present.startswith(_header(_without_header(present))):
+        elif present is None or present.startswith(_header(present.partition("\n")[2])):
             write_whole(path, stub)
             outcomes[name] = "written"
         else:
@@ -41,7 +40,3 @@ def write_stubs(folder: Path, course: Course) -> dict[str, str]:
 def _header(body: str) -> str:
     """The checksum tells an unedited stub, of whatever age, from a student's work."""
     return _HEADER.format(hashlib.sha256(body.encode()).hexdigest()[:8])
-
-
-def _without_header(text: str) -> str:
-    return text.partition("\n")[2] if text.startswith(_HEADER[:20]) else text

@@ -9,7 +9,8 @@ import sys
 import click
 
 from grader.cli import authoring, autograde, classroom, practice, run, study, submit
-from grader.cli.common import Grade, course_option
+from grader.cli.common import course_option
+from grader.cli.failures import Grade
 
 
 @click.group(cls=Grade, context_settings={"help_option_names": ["-h", "--help"]})

@@ -31,7 +31,7 @@ def new(directory: Path) -> None:
 @common.course_option
 def audit() -> None:
     """Prove a course sound. By default the course.toml in this folder, or else the built-in one."""
-    if not _passed(is_whole=True):
+    if not _audited(is_whole=True):
         raise click.exceptions.Exit(1)
 
 
@@ -43,7 +43,7 @@ def release(directory: Path) -> None:
 
     By default the course is the course.toml in this folder, or else the built-in one.
     """
-    if not (passed := _passed(is_whole=False)):
+    if not (passed := _audited(is_whole=False)):
         click.echo("Nothing was released.")
         raise click.exceptions.Exit(1)
     from grader.authoring.publish import publish
@@ -58,7 +58,8 @@ def release(directory: Path) -> None:
     click.echo(f"For Gradescope: {directory / 'gradescope.zip'} (holds the keys)")
 
 
-def _passed(is_whole: bool) -> "Audit | None":
+def _audited(is_whole: bool) -> "Audit | None":
+    """Print each verdict. Give None unless all are good."""
     common.require_instructor_kit()
     from grader.sandbox.launcher import Launcher
 

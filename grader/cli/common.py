@@ -1,4 +1,4 @@
-"""What the commands share: options, error handling and output."""
+"""What the commands share: options, the course and output."""
 
 import os
 from collections.abc import Callable
@@ -7,60 +7,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from grader.errors import GraderFault, KitError
+from grader.course import Course, load_course
+from grader.course.paths import IS_WHOLE_KIT, OWN_COURSE
+from grader.errors import KitError
 from grader.storage import write_whole
 from grader.text import printable
 
 if TYPE_CHECKING:
-    from grader.course import Course
     from grader.reports.terminal import Advice
     from grader.results import Report
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
-_INTERRUPTED = 130
 _COURSE_HERE = Path("course.toml")
-
-
-class Grade(click.Group):
-    """Turns every failure into one line and the exit status that the manual gives for it."""
-
-    def invoke(self, ctx: click.Context) -> Any:
-        if os.environ.get("NO_COLOR"):
-            ctx.color = False
-        try:
-            return super().invoke(ctx)
-        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
-            raise
-        except KeyboardInterrupt:
-            click.echo("\nStopped.", err=True)
-            ctx.exit(_INTERRUPTED)
-        except Exception as error:
-            if os.environ.get("GRADE_TRACEBACK"):
-                raise
-            failure = as_kit_error(error)
-            click.echo(f"Error: {failure}", err=True)
-            ctx.exit(failure.exit_status)
-
-
-def as_kit_error(error: Exception) -> KitError:
-    if isinstance(error, KitError):
-        return error
-    if isinstance(error, OSError) and error.strerror:
-        where = f"{printable(str(error.filename))}: " if error.filename else ""
-        is_usage = isinstance(
-            error,
-            (
-                FileNotFoundError,
-                FileExistsError,
-                IsADirectoryError,
-                NotADirectoryError,
-                PermissionError,
-            ),
-        )
-        return (KitError if is_usage else GraderFault)(f"{where}{error.strerror}.")
-    cause = printable(f"{type(error).__name__}: {error}")
-    return GraderFault(f"The grader failed ({cause}). Set GRADE_TRACEBACK=1 to see where.")
 
 
 def course_option(command: F) -> F:
@@ -78,14 +37,12 @@ def course_option(command: F) -> F:
     )(command)
 
 
-def course(may_be_here: bool = False) -> "Course":
+def course(may_be_here: bool = False) -> Course:
     """The course named by --course, before or after the subcommand.
 
     A course is code that runs unconfined, and the working folder may be a student's. So only the
     commands for writing a course, which take no submission, may find theirs there.
     """
-    from grader.course import load_course
-
     path = click.get_current_context().meta.get("course")
     if path is None and may_be_here and _COURSE_HERE.is_file():
         click.echo(f"Using {_COURSE_HERE} in this folder.", err=True)
@@ -96,8 +53,6 @@ def course(may_be_here: bool = False) -> "Course":
 
 
 def note_unused_course() -> None:
-    from grader.course.paths import IS_WHOLE_KIT, OWN_COURSE
-
     if IS_WHOLE_KIT and not OWN_COURSE.is_dir() and os.path.isfile(_COURSE_HERE):  # noqa: PTH113 - never raises
         click.echo(
             f"Note: this is the built-in course, not the {_COURSE_HERE} in this folder."
@@ -118,8 +73,6 @@ unconfined_option = click.option(
 
 
 def require_instructor_kit() -> None:
-    from grader.course.paths import IS_WHOLE_KIT
-
     if not IS_WHOLE_KIT:
         raise KitError("This command is for instructors, and is not part of a student release.")
 
@@ -139,10 +92,19 @@ def deliver(text: str, output: Path | None, is_for_screen: bool = False) -> None
     """What a program or a browser will read is UTF-8, whatever the console's encoding."""
     if output is None:
         click.echo(text if is_for_screen else text.encode(errors="backslashreplace"), nl=False)
-        return
-    output.parent.mkdir(parents=True, exist_ok=True)
-    if output.exists() and not output.is_file():
+    elif output.exists() and not output.is_file():
         # /dev/stdout or a pipe is written to, never replaced.
         output.write_text(click.unstyle(text), encoding="utf-8")
     else:
-        write_whole(output.resolve(), click.unstyle(text))
+        save(click.unstyle(text), output)
+
+
+def save(content: str | bytes, output: Path) -> None:
+    output.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(output.resolve(), content)
+
+
+def require_suffix(output: Path, *suffixes: str) -> None:
+    if output.suffix.lower() not in suffixes:
+        wanted = " or ".join(filter(None, (", ".join(suffixes[:-1]), suffixes[-1])))
+        raise KitError(f"--output must end in {wanted}, and '{printable(str(output))}' does not.")

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli import common
+from grader.course import Course
+from grader.text import printable
 
 if TYPE_CHECKING:
-    from grader.course import Course
     from grader.probes.quiz import Item
     from grader.study.quiz import Verdict
 
@@ -50,7 +51,7 @@ def practice(name: str | None, count: int | None) -> None:
     click.echo(f"\n{score}For another draw: grade practice {name or ''}".rstrip())
 
 
-def _answered(course: "Course", item: "Item") -> "Verdict | None":
+def _answered(course: Course, item: "Item") -> "Verdict | None":
     """None if the student only wants to see the answer."""
     from grader.study import quiz
 
@@ -80,7 +81,6 @@ def _tell(item: "Item", verdict: "Verdict | None") -> None:
 
 def _say(text: str, indent: str = "") -> None:
     from grader.reports.terminal import wrap
-    from grader.text import printable
 
     for line in wrap(printable(text, len(text)), indent):
         click.echo(line)

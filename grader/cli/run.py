@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from grader.cli import common
+from grader.cli.failures import as_kit_error
 from grader.errors import KitError
 from grader.reports import FORMATS
 
@@ -39,10 +40,11 @@ def run(
         # First of all, so that the child's NumPy loads while this process loads its own.
         with Launcher(limits.can_keep_secrets if confined else limits.is_separate) as launcher:
             from grader.cli import work
+            from grader.cli.advice import advice_for
 
             course = common.course()
             exercises = course.select(only)
-            advice = work.advice(path, is_whole=len(exercises) == len(course.exercises))
+            advice = advice_for(path, is_whole=len(exercises) == len(course.exercises))
             path = path or work.find(course)
             submission = None if watch and path.exists() else work.read(path, course)
 
@@ -60,7 +62,7 @@ def run(
         if format_name == "gradescope":
             from grader.reports.gradescope import render_failure
 
-            common.deliver(render_failure(str(common.as_kit_error(error))), output)
+            common.deliver(render_failure(str(as_kit_error(error))), output)
         raise
     from grader.reports.wording import out_of
 

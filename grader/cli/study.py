@@ -2,17 +2,13 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli import common
+from grader.course import Course
 from grader.errors import KitError
-from grader.storage import write_whole
 from grader.text import printable
-
-if TYPE_CHECKING:
-    from grader.course import Course
 
 
 @click.command()
@@ -37,7 +33,7 @@ def hint(name: str | None, number: int | None, level: int | None) -> None:
         click.echo("Nothing that can be checked here is left to do. For hints: grade hint ID")
 
 
-def _next_exercise(course: "Course") -> str | None:
+def _next_exercise(course: Course) -> str | None:
     from grader.sandbox.launcher import Launcher
 
     with Launcher() as launcher:
@@ -74,7 +70,7 @@ def plot(ids: tuple[str, ...], output: Path) -> None:
 
     An ID is an exercise, a section or "comparison". With none, everything is drawn.
     """
-    _require_suffix(output, ".png", ".svg", ".pdf", ".jpg", ".jpeg")
+    common.require_suffix(output, ".png", ".svg", ".pdf", ".jpg", ".jpeg")
     from grader.study.charts import figure
     from grader.study.drawing import image
 
@@ -98,7 +94,7 @@ def lab(path: Path | None, output: Path) -> None:
     """
     from grader.sandbox.launcher import Launcher
 
-    _require_suffix(output, ".html", ".htm")
+    common.require_suffix(output, ".html", ".htm")
     with Launcher() as launcher:
         from grader.cli import work
         from grader.grading.engine import Grader
@@ -120,15 +116,8 @@ def lab(path: Path | None, output: Path) -> None:
     _save(page.render(results, course, submission.name), output)
 
 
-def _require_suffix(output: Path, *suffixes: str) -> None:
-    if output.suffix.lower() not in suffixes:
-        wanted = f"{', '.join(suffixes[:-1])} or {suffixes[-1]}"
-        raise KitError(f"--output must end in {wanted}, and '{printable(str(output))}' does not.")
-
-
 def _save(content: str | bytes, output: Path) -> None:
-    output.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(output.resolve(), content)
+    common.save(content, output)
     click.echo(f"Wrote {printable(str(output.resolve()))}", err=True)
 
 

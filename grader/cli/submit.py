@@ -6,7 +6,6 @@ import click
 
 from grader.cli import common
 from grader.errors import KitError
-from grader.storage import write_whole
 from grader.text import printable
 
 
@@ -25,7 +24,7 @@ def submit(path: Path | None, output: Path | None) -> None:
     from grader.sandbox.launcher import Launcher
 
     with Launcher() as launcher:
-        from grader.cli import hand_in, work
+        from grader.cli import advice, hand_in, work
         from grader.grading.engine import Grader
         from grader.submissions.packed import is_as_packed
 
@@ -34,8 +33,7 @@ def submit(path: Path | None, output: Path | None) -> None:
         beside = source if source.is_dir() and source.name in ("", "..") else Path()
         output = output or beside / f"{course.name}-submission.zip"
         name = printable(str(output))
-        if output.suffix.lower() != ".zip":
-            raise KitError(f"--output must end in .zip, and '{name}' does not.")
+        common.require_suffix(output, ".zip")
         if output.resolve() == source.resolve():
             raise KitError(f"{name} is ready to hand in. To see its score, use `grade run` on it.")
         if output.is_symlink() or (output.exists() and not is_as_packed(output)):
@@ -44,9 +42,8 @@ def submit(path: Path | None, output: Path | None) -> None:
                 " Move it, or name another file with --output."
             )
         parcel = hand_in.prepare(source, output.name, Grader(course, launcher))
-    output.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(output, parcel.content)
-    click.echo(hand_in.describe(parcel, output, work.own_name()), nl=False)
+    common.save(parcel.content, output)
+    click.echo(hand_in.describe(parcel, output, advice.own_name()), nl=False)
 
 
 COMMANDS = (submit,)

@@ -1,10 +1,6 @@
 """Finding a student's work from where they stand. No folder is searched in depth."""
 
 import os
-import shlex
-import shutil
-import subprocess
-import sys
 import tempfile
 from contextlib import suppress
 from itertools import islice
@@ -12,7 +8,6 @@ from pathlib import Path
 
 from grader.course import Course
 from grader.errors import KitError, Unreadable
-from grader.reports.terminal import Advice
 from grader.sandbox.program import PACKAGE
 from grader.submissions.files import CODE_SUFFIX, MAX_BYTES
 from grader.submissions.reader import Submission, read_path
@@ -57,30 +52,6 @@ def read(path: Path, course: Course) -> Submission:
 
 def shown(path: Path) -> str:
     return printable(str(path.resolve() if path.name in ("", os.pardir) else path))
-
-
-def advice(given: Path | None, is_whole: bool) -> Advice:
-    command = own_name()
-    # With no path, a notebook or helper beside that folder is taken too.
-    where = f" {printable(_as_typed(str(given)))}" if given and given != Path(PACKAGE) else ""
-    if not is_whole:
-        return Advice(command, f"That is only a part. For all of it: {command} run{where}")
-    is_one_file = given and given.is_file() and given.suffix == ".zip"
-    return Advice(command, "" if is_one_file else f"To hand in: {command} submit{where}")
-
-
-def own_name() -> str:
-    """What to type for `grade`, which is not on the path unless its environment is active."""
-    started = Path(sys.argv[0]).absolute().with_suffix("")
-    if started.name == "grade" and not shutil.which("grade"):
-        for base in (Path(), Path(os.pardir)):
-            if started.is_relative_to(base.resolve()):
-                return _as_typed(f"{base}{os.sep}{started.relative_to(base.resolve())}")
-    return "grade"
-
-
-def _as_typed(word: str) -> str:
-    return subprocess.list2cmdline([word]) if os.name == "nt" else shlex.quote(word)
 
 
 def pointers(submission: Submission, path: Path, course: Course) -> list[str]:
