@@ -85,25 +85,6 @@ def test_a_submission_never_supplies_the_course_that_grades_it(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_change_compiles_anew_only_what_it_touches(tmp_path):
-    def changed(text):
-        subjects = parse_course(text).subjects
-        return {key for key in subjects if subjects[key] != LECTURE.subjects[key]}
-
-    assert not changed('variant = "spring"\n[formulas.relu]\nhints = ["One.", "Two."]')
-    tables = changed("[formulas.elu]\nparameters.alpha.high = 4.0")
-    assert {("practice", "elu"), ("practice", "elu_derivative"), ("mutants", "relu")} < tables
-    assert ("practice", "relu") not in tables
-    assert ("practice", "perceptron") in changed('[exercises.perceptron]\nslack = "0.1"')
-    # A formula that calls another follows it.
-    calling = '[formulas.f]\nexpression = "z*elu(z)"\nderivative = false\n'
-    keys = set()
-    for more in ("", "[formulas.elu]\nparameters.alpha.default = 2.0"):
-        files = {"course.toml": calling + more, "solutions/f.py": solution("f(z)", "return z")}
-        keys.add(load_course(written(tmp_path, files)).subjects["reference", "f"])
-    assert len(keys) == 2
-
-
 def test_the_audit_names_a_mutant_that_passes(grader, tmp_path):
     entry = '[exercises.spread]\ncalls = ["array([1.0, 4.0, 2.0])", "real(5)"]\n'
     blind = check("assert answer(np.array([0.0, 9.0])) == 9")

@@ -14,8 +14,8 @@ from support import EXERCISES, LECTURE, returning, solved
 from grader.cli import grade
 from grader.course import parse_course
 from grader.formulas import symbolic
-from grader.formulas.derivation import Derivation, at_entry
-from grader.formulas.slices import one_example
+from grader.formulas.derivation import Derivation
+from grader.formulas.symbolic import at_entry, one_example
 from grader.notebook import study
 from grader.study.hints import hints_for, render
 

@@ -13,7 +13,7 @@ from grader.course.cache import cached
 from grader.course.exercises import CodeExercise, FormulaExercise
 from grader.course.folder import PUBLIC
 from grader.course.tables import subject_of
-from grader.formulas import calls, vetting
+from grader.formulas import calls
 from grader.formulas.values import reference
 from grader.grading.engine import Grader
 from grader.text import printable
@@ -74,6 +74,8 @@ def unguarded(grader: Grader) -> Iterator[str]:
 
 
 def surviving_mutants(grader: Grader) -> Iterator[str]:
+    from grader.formulas import vetting  # A release does without SymPy, once it is compiled.
+
     course = grader.course
     exercises = [e for e in course.exercises if isinstance(e, (CodeExercise, FormulaExercise))]
     # The formula itself must pass, or mutants could be losing their points to the harness.
@@ -97,6 +99,8 @@ def surviving_mutants(grader: Grader) -> Iterator[str]:
 
 def wrong_spellings(grader: Grader) -> Iterator[str]:
     """Mistakes are named by editing these, so a wrong one would give wrong advice."""
+    from grader.formulas import vetting
+
     course = grader.course
     for each in course.exercises:
         if isinstance(each, (CodeExercise, FormulaExercise)) and each.spellings:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from grader.compiler import typeset
 from grader.course import Course
 from grader.course.exercises import Formula
 from grader.formulas.shape import shape_of
@@ -21,10 +20,6 @@ _MOST_LINES, _FEW_CUTS, _SAMPLES = 5, 4, 801
 _BESIDE = 1e-9
 # How far a line may stray, as a share of its height: under a pixel.
 _STRAY = 0.001
-
-
-def released(course: Course) -> list[str]:
-    return typeset.released(course)
 
 
 def compile(course: Course, name: str) -> FormulaChart | None:

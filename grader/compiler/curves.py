@@ -15,10 +15,6 @@ from grader.probes.tables import Plotted
 _AXES = {"real": (-5.95, 5.95, 120), "positive": (0.05, 5.95, 60), "probability": (0.05, 0.95, 46)}
 
 
-def released(course: Course) -> list[str]:
-    return [each.id for each in course.exercises if isinstance(each, FormulaExercise)]
-
-
 def compile(course: Course, name: str) -> list[Plotted]:
     """With the default parameters, and then with others. None where there is no curve."""
     exercise = course.catalogue[name]

@@ -1,13 +1,11 @@
 """The keys of a question that asks for numbers, and the wrong numbers that have a name."""
 
-import ast
 import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
-import sympy
 
 from grader.course import Course
 from grader.course.exercises import FormulaExercise, HandMistake
@@ -15,6 +13,7 @@ from grader.course.questions import NumberQuestion
 from grader.course.tables import table
 from grader.errors import KitError
 from grader.formulas import symbolic
+from grader.formulas.by_hand import for_one_example, one_call
 from grader.probes.tables import NumberKey
 from grader.text import printable
 
@@ -22,17 +21,6 @@ _WITHIN = 0.001
 # For a number so small that 0 would pass for it. Two significant figures are always enough.
 _FRACTION = 0.05
 _UNBOUNDED = (-math.inf, math.inf, "")
-# One example is its own mean.
-_BY_HAND = {
-    "Mean": lambda x: x,
-    "log2": lambda x: sympy.log(x, 2),
-    "log10": lambda x: sympy.log(x, 10),
-}
-
-
-def released(course: Course) -> list[str]:
-    """They follow from formulas that the student has."""
-    return [each.id for each in course.exercises if isinstance(each, NumberQuestion)]
 
 
 def compile(course: Course, name: str) -> list[NumberKey]:
@@ -42,32 +30,33 @@ def compile(course: Course, name: str) -> list[NumberKey]:
 
 
 def key_of(course: Course, question: NumberQuestion, text: str) -> NumberKey:
-    def value(text: str, given: dict[str, float]) -> float:
-        calls = _BY_HAND | symbolic.calls_in(course, text)
-        parsed = symbolic.parse(text, given, question.origin, calls)
-        number = parsed.subs({symbolic.symbol(name): n for name, n in given.items()}).evalf(30)
-        if not number.is_real or not math.isfinite(number):
+    def value(text: str) -> float:
+        if math.isnan(number := _value(course, text, {}, question.origin)):
             what = f"{printable(text)}, which is no real number"
             raise KitError(f"{question.origin} asks for {what}.")
-        return float(number)
+        return number
 
-    right = value(text, {})
+    right = value(text)
     within = _FRACTION * abs(right) if 1e-30 < abs(right) <= _WITHIN else _WITHIN
-    exercise, args = _call(course, text)
+    exercise, args = one_call(course, text)
     given: dict[str, float] = {}
     wrong = []
     if exercise:
         formula = exercise.formula
         given = {each.name: each.default for each in formula.parameters}
-        given |= dict(zip(formula.arguments, (value(each, {}) for each in args), strict=False))
+        given |= dict(zip(formula.arguments, map(value, args), strict=False))
         listed = () if exercise.is_derivative else formula.by_hand
-        wrong = [(value(working, given), name, advice) for working, name, advice in listed]
+        origin = f"{formula.origin}, under 'by_hand',"
+        wrong = [
+            (_value(course, each, given, origin), name, advice) for each, name, advice in listed
+        ]
     for working, name, advice in () if wrong else _obvious(text, exercise, args):
-        # A wrong way of working may have no value here. And anyone might guess 0 or 1.
+        # The formula may have no derivative. And anyone might guess 0 or 1.
         with suppress(KitError):
-            if min(abs(number := value(working, given)), abs(number - 1)) > within:
+            number = _value(course, working, given, question.origin)
+            if min(abs(number), abs(number - 1)) > within:
                 wrong.append((number, name, advice))
-    # Nothing can be told from a number that two ways of working give.
+    # Nothing can be told from a number that two ways of working give, or from a nan.
     mistakes = [
         (number, name, advice)
         for number, name, advice in wrong
@@ -81,14 +70,14 @@ def key_of(course: Course, question: NumberQuestion, text: str) -> NumberKey:
     return NumberKey(right, label if is_shown else "", mistakes, within, bounds)
 
 
-def _call(course: Course, text: str) -> tuple[FormulaExercise | None, list[str]]:
-    """The function and its arguments, if the text is one call of a function of the course."""
-    with suppress(SyntaxError):
-        match ast.parse(text.strip(), mode="eval").body:
-            case ast.Call(func=ast.Name(id=name), args=args, keywords=[]):
-                if isinstance(exercise := course.catalogue.get(name), FormulaExercise):
-                    return exercise, [ast.get_source_segment(text.strip(), a) or "" for a in args]
-    return None, []
+def _value(course: Course, text: str, given: dict[str, float], origin: str) -> float:
+    """It is nan where there is no real one."""
+    parsed = for_one_example(course, text, given, origin)
+    try:
+        number = parsed.subs({symbolic.symbol(name): n for name, n in given.items()}).evalf(30)
+    except (TypeError, ValueError):  # A case's test compares a value that does not exist.
+        return math.nan
+    return float(number) if number.is_real and math.isfinite(number) else math.nan
 
 
 def _obvious(text: str, exercise: FormulaExercise | None, args: list[str]) -> Iterator[HandMistake]:

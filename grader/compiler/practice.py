@@ -13,11 +13,6 @@ from grader.formulas.values import reference
 from grader.probes import Practice, Probe
 
 
-def released(course: Course) -> list[str]:
-    exercises = course.with_prerequisites(course.exercises)
-    return [each.id for each in exercises if isinstance(each, (CodeExercise, FormulaExercise))]
-
-
 def compile(course: Course, name: str) -> Practice:
     exercise = course.catalogue[name]
     if isinstance(exercise, CodeExercise):

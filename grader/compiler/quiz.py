@@ -9,13 +9,9 @@ from grader.course.entry import REQUIRED, Entry
 from grader.course.exercise_entries import called_in
 from grader.course.questions import ChoiceQuestion, NumberQuestion, StatementQuestion
 from grader.course.tables import table
-from grader.probes.quiz import TABLE, Choices, Item, question_fields
+from grader.probes.quiz import Choices, Item, question_fields
 from grader.probes.tables import NumberKey
 from grader.text import printable, suggestion
-
-
-def released(course: Course) -> list[str]:
-    return [TABLE]
 
 
 def compile(course: Course, name: str) -> list[Item]:

@@ -10,11 +10,6 @@ from grader.formulas.inputs import PRACTICE
 from grader.formulas.values import Reference, reference
 
 
-def released(course: Course) -> list[str]:
-    """It is the answer itself."""
-    return []
-
-
 def compile(course: Course, name: str) -> Reference:
     exercise = course.catalogue[name]
     assert isinstance(exercise, FormulaExercise)

@@ -5,19 +5,20 @@ from collections.abc import Iterator
 
 from grader.formulas.code_words import (
     COMPARISONS,
+    DIVIDED_TWICE,
     LIKELY,
     ONLY_THE_LAST,
     RARE,
     REDUCTIONS,
+    SWAPPED_CASES,
     UNLIKELY,
+    Edit,
     Scope,
-    Slip,
     called,
     operation,
     text,
 )
 
-DIVIDED_TWICE = "dividing a mean by its count again"
 _MIXED_UP = (
     {"sum": "a sum", "mean": "a mean", "prod": "a product"},
     {"all": "asking whether all entries pass", "any": "asking whether any entry passes"},
@@ -38,33 +39,33 @@ def changed(call: ast.Call, first: str, function: str = "") -> str:
     return f"{function or ast.unparse(call.func)}({arguments})"
 
 
-def slips(node: ast.Call, first: ast.expr, scope: Scope) -> Iterator[Slip]:
+def edits(node: ast.Call, first: ast.expr, scope: Scope) -> Iterator[Edit]:
     name, inner, what = called(node), text(first), scope.words(node, "")
     for group in (group for group in _MIXED_UP if name in group):
         for other in (other for other in group if other != name):
             mistake = _NAMES.get((name, other), "log-base" if name == "log" else "wrong-operator")
             words = f"{group[other]} in place of {group[name]}"
-            yield Slip(mistake, changed(node, inner, f"np.{other}"), words, LIKELY)
+            yield Edit(mistake, changed(node, inner, f"np.{other}"), words, LIKELY)
     if name in REDUCTIONS:
         yield from _reduction(node, first, scope)
     elif name == "where" and len(node.args) == 3:
         code = f"np.where({inner}, {text(node.args[2])}, {text(node.args[1])})"
-        yield Slip("wrong-branch", code, "swapping the two cases", LIKELY)
+        yield Edit("wrong-branch", code, SWAPPED_CASES, LIKELY)
     elif name == "negative":
-        yield Slip("sign", inner, scope.wrong_sign(first), LIKELY)
+        yield Edit("sign", inner, scope.wrong_sign(first), LIKELY)
     elif name == "diff":
         words = f"using {scope.words(first, 'entries')}, and not the change from one to the next"
-        yield Slip("missing-term", inner, words, LIKELY)
+        yield Edit("missing-term", inner, words, LIKELY)
         words = "a running sum in place of the steps between neighbours"
-        yield Slip("wrong-operator", f"np.cumsum({inner})", words)
-        yield Slip("wrong-index", f"{text(node)}[0]", f"using only the first of {what}")
+        yield Edit("wrong-operator", f"np.cumsum({inner})", words)
+        yield Edit("wrong-index", f"{text(node)}[0]", f"using only the first of {what}")
         code = f"np.diff({inner}, prepend={inner}[0])"
-        yield Slip("off-by-one", code, f"losing the first of {what}")
+        yield Edit("off-by-one", code, f"losing the first of {what}")
     elif what:
         words = f"skipping {what}, and using {scope.words(first, 'its input')} in its place"
-        yield Slip("missing-term", inner, words, LIKELY)
+        yield Edit("missing-term", inner, words, LIKELY)
     else:
-        yield Slip("missing-term", inner, "leaving out one operation", RARE)
+        yield Edit("missing-term", inner, "leaving out one operation", RARE)
     if name in scope.titles:
         yield from _of_the_course(node, inner, scope)
     if parts := operation(first):
@@ -74,48 +75,48 @@ def slips(node: ast.Call, first: ast.expr, scope: Scope) -> Iterator[Slip]:
             (parts[0], f"{left} {sign} {changed(node, right)}"),
         ):
             words = f"bringing in {scope.words(moved)} after {what or 'a step'}, and not before it"
-            yield Slip("precedence", code, words, UNLIKELY)
+            yield Edit("precedence", code, words, UNLIKELY)
 
 
-def _of_the_course(node: ast.Call, inner: str, scope: Scope) -> Iterator[Slip]:
+def _of_the_course(node: ast.Call, inner: str, scope: Scope) -> Iterator[Edit]:
     """A call of one of its formulas."""
     name = called(node)
     for other, words, is_its_own in scope.relatives(name):
         code = changed(node, inner, other)
-        yield Slip("other-function", code, words, LIKELY if is_its_own else 1)
+        yield Edit("other-function", code, words, LIKELY if is_its_own else 1)
         if is_its_own and other in dict(scope.activations):
             words = "taking the slope at the activation's output, and not at its input"
-            yield Slip("expects-output", changed(node, f"{other}({inner})"), words)
+            yield Edit("expects-output", changed(node, f"{other}({inner})"), words)
     if len(node.args) == 2:
         words = f"swapping the two arguments of {scope.words(node)}"
-        yield Slip("swapped-arguments", f"{name}({text(node.args[1])}, {inner})", words)
+        yield Edit("swapped-arguments", f"{name}({text(node.args[1])}, {inner})", words)
 
 
-def _reduction(node: ast.Call, first: ast.expr, scope: Scope) -> Iterator[Slip]:
+def _reduction(node: ast.Call, first: ast.expr, scope: Scope) -> Iterator[Edit]:
     name, inner = called(node), text(first)
     what = REDUCTIONS[name]
-    yield Slip(
+    yield Edit(
         "not-reduced", inner, "keeping a result for each entry, and never combining them", LIKELY
     )
     for axis, words in _AXES.items():
         code = f"{ast.unparse(node.func)}({inner}, axis={axis})"
-        yield Slip("wrong-axis", code, f"{what} that runs {words}", LIKELY)
+        yield Edit("wrong-axis", code, f"{what} that runs {words}", LIKELY)
     for pick, words in (("-1", ONLY_THE_LAST), ("0", "using only the first item")):
-        yield Slip("missing-term", f"{inner}[{pick}]", words)
+        yield Edit("missing-term", f"{inner}[{pick}]", words)
     for pick, which in (("1:", "first"), (":-1", "last")):
-        yield Slip("off-by-one", changed(node, f"{inner}[{pick}]"), f"skipping the {which} item")
+        yield Edit("off-by-one", changed(node, f"{inner}[{pick}]"), f"skipping the {which} item")
     if name == "mean":
-        yield Slip("extra-mean", f"{text(node)} / len({inner})", DIVIDED_TWICE)
+        yield Edit("extra-mean", f"{text(node)} / len({inner})", DIVIDED_TWICE)
         for count, words in scope.counts:
-            yield Slip("wrong-count", f"{changed(node, inner, 'np.sum')} / {count}", words)
+            yield Edit("wrong-count", f"{changed(node, inner, 'np.sum')} / {count}", words)
     if name == "prod":
         words = "returning every running product, and not just the last"
-        yield Slip("not-reduced", f"np.cumprod({inner})", words)
+        yield Edit("not-reduced", f"np.cumprod({inner})", words)
     if (parts := operation(first)) and parts[1] == "*":
         code = f"{changed(node, text(parts[0]))} * {changed(node, text(parts[2]))}"
-        yield Slip("precedence", code, f"taking {what} of each factor before multiplying them")
+        yield Edit("precedence", code, f"taking {what} of each factor before multiplying them")
     if isinstance(first, ast.Compare) and type(first.ops[0]) in COMPARISONS:
         total = changed(node, text(first.left), "np.sum")
         code = f"{total} {COMPARISONS[type(first.ops[0])][0]} {text(first.comparators[0])}"
         words = "adding up or averaging the entries before the test, so that they can cancel"
-        yield Slip("precedence", code, words)
+        yield Edit("precedence", code, words)

@@ -10,6 +10,7 @@ import numpy as np
 from grader.course import Course
 from grader.course.exercises import CodeExercise, FormulaExercise
 from grader.course.sources import without_solution
+from grader.course.subjects import formulas_for
 from grader.text import listing
 
 REDUCTIONS = {
@@ -33,6 +34,8 @@ _FUNCTIONS = REDUCTIONS | {
     "clip": "the clipping",
     "where": "the choice between the cases",
 }
+SWAPPED_CASES = "swapping the two cases"
+DIVIDED_TWICE = "dividing a mean by its count again"
 ONLY_THE_LAST = "using only the last item, as when each pass of a loop overwrites the result"
 # Each comparison as it is, with its tie on the other side, and turned round.
 COMPARISONS: dict[type, tuple[str, str, str]] = {
@@ -56,13 +59,13 @@ _MOST_ACTIVATIONS = 12
 _TELLING_LENGTH = 4
 
 
-class Slip(NamedTuple):
+class Edit(NamedTuple):
     mistake: str
     # What takes the node's place.
     code: str
     # Ends the sentence "Your values match this slip: ...".
     words: str
-    # Of slips that give the same values, the one with the lowest is told.
+    # Of edits that give the same values, the one with the lowest is told.
     rank: float = 1
 
 
@@ -109,18 +112,17 @@ class Scope:
         names = (node for node in ast.walk(function) if isinstance(node, ast.Name))
         own = (name.id for name in names if isinstance(name.ctx, ast.Store))
         self.variables = list(dict.fromkeys([*exercise.arguments, *own]))
-        self.ranks = {
+        named = list(zip(exercise.arguments, args, strict=False))
+        self.dimensions = {
             name: arg.ndim if isinstance(arg, np.ndarray) else int(isinstance(arg, list))
-            for name, arg in zip(exercise.arguments, args, strict=False)
+            for name, arg in named
         }
-        named = zip(exercise.arguments, args, strict=False)
         self.whole_numbers = {name for name, arg in named if isinstance(arg, int)}
         self.parts = dict(enumerate(exercise.returns))
         self.counts = [
             (code, f"{words} in place of another count") for code, words in self._counts()
         ]
-        known = course.catalogue.values()
-        self._formulas = {each.id: each for each in known if isinstance(each, FormulaExercise)}
+        self._formulas = {each.id: each for each in formulas_for(exercise, course.catalogue)}
         self.titles = {name: _title(each) for name, each in self._formulas.items()}
         self.activations = [
             (name, self.titles[name])
@@ -131,11 +133,11 @@ class Scope:
         self.running: set[str] = set()
 
     def _counts(self) -> Iterator[tuple[str, str]]:
-        for name, rank in self.ranks.items():
-            if rank == 2:
+        for name, dimensions in self.dimensions.items():
+            if dimensions == 2:
                 yield f"{name}.shape[1]", f"the number of columns of {name}"
                 yield f"{name}.size", f"the number of all entries of {name}"
-            if rank:
+            if dimensions:
                 yield f"len({name})", f"the length of {name}"
 
     def relatives(self, name: str) -> Iterator[tuple[str, str, bool]]:

@@ -7,7 +7,7 @@ import sympy
 from grader.course.exercises import Formula
 from grader.formulas import symbolic
 from grader.formulas.printers import spaced
-from grader.formulas.symbolic import Expression, RowMax, Total, symbol
+from grader.formulas.symbolic import Expression, Total, at_entry
 
 # Not real, so that they differ from a course's own u and v.
 _u, _v = sympy.symbols("u v")
@@ -19,14 +19,6 @@ class Step(NamedTuple):
     parts: dict[str, Expression]
     expression: Expression
     slope: Expression
-
-
-def at_entry(expression: Expression, formula: Formula, index: str) -> Expression:
-    """For the entry of the row that has this subscript, or as it is for none."""
-    if not index:
-        return expression
-    names = {symbol(name): symbol(f"{name}_{index}") for name in formula.input_names}
-    return expression.xreplace(names | {whole: whole for whole in expression.atoms(Total, RowMax)})
 
 
 class Derivation:

@@ -35,7 +35,8 @@ def in_terms_of_output(course: Course, exercise: FormulaExercise) -> Expression:
         totals = {total: sympy.Dummy() for total in function.atoms(Total)}
         top, bottom = sympy.fraction(function.xreplace(totals))
         outputs = {
-            top.subs(z, score): output(score) * bottom for score in (z, symbolic.at_i(z, formula))
+            top.subs(z, score): output(score) * bottom
+            for score in (z, symbolic.at_entry(z, formula))
         }
         rewritten = slope.xreplace(totals).xreplace(outputs)
         return slope if not totals or rewritten.has(*totals.values()) else rewritten
@@ -66,9 +67,7 @@ def output_of(formula: Formula) -> Any:
 
 def written_out(course: Course, expression: Expression, formula: Formula) -> Expression:
     """Undo `in_terms_of_output`."""
-    function = symbolic.function(course, formula)
-    totals = {total: total for total in function.atoms(Total)}
+    function, z = symbolic.function(course, formula), symbolic.variable(formula)
     return expression.replace(
-        output_of(formula),
-        lambda inner: function.xreplace({symbolic.variable(formula): inner} | totals),
+        output_of(formula), lambda inner: symbolic.outside_sums(function, {z: inner})
     )

@@ -1,18 +1,19 @@
 """Likely wrong answers to an exercise, derived from its formula."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grader.course import Course
-from grader.course.exercises import FormulaExercise
-from grader.formulas import edits, forms, printers, symbolic, whole_edits
+from grader.course.exercises import Formula, FormulaExercise
+from grader.formulas import edits, forms, other_functions, printers, symbolic, whole_edits
 from grader.formulas.batches import builder
 from grader.formulas.edits import Edit
 from grader.formulas.inputs import drawn
 from grader.formulas.numeric import evaluate
+from grader.formulas.symbolic import Expression
 from grader.formulas.values import reference
 
 # Of two equally likely mutants with the same values, the earlier name explains them better.
@@ -35,12 +36,13 @@ _PRECEDENCE = (
     "coarse-guard",
 )
 _LONGEST_SHOWN = 70
-_SAMPLE_SEED = -1
+SAMPLE_SEED = -1
 
 
 class Mutant(NamedTuple):
     mistake: str
-    # For `numeric.evaluate`.
+    # Of a formula, for `numeric.evaluate`. Else a whole definition, which may use NumPy and the
+    # course's other solutions.
     source: str
     message: str
 
@@ -55,11 +57,18 @@ def mutants(course: Course, exercise: FormulaExercise) -> list[Mutant]:
             continue
         tried.add(edit.expression)
         with contextlib.suppress(*edits.NONSENSE):
-            source = symbolic.source(forms.written_out(course, edit.expression, exercise.formula))
+            source = _source(course, edit.expression, exercise.formula)
             if (behaviour := _behaviour(source, samples)) not in seen:
                 seen.add(behaviour)
                 found.append(Mutant(edit.mistake, source, _message(edit)))
     return found
+
+
+def _source(course: Course, expression: Expression, formula: Formula) -> str:
+    source = symbolic.source(expression)
+    if f"{formula.name}(" not in source:
+        return source
+    return symbolic.source(forms.written_out(course, expression, formula))
 
 
 def _likeliest_first(course: Course, exercise: FormulaExercise) -> Iterator[Edit]:
@@ -67,10 +76,11 @@ def _likeliest_first(course: Course, exercise: FormulaExercise) -> Iterator[Edit
     spelled = (symbolic.as_written(course, text, formula) for text in texts)
     written = list(dict.fromkeys([symbolic.answer(course, exercise), *spelled]))
     z = symbolic.variable(formula)
-    tiers = (
+    near, far = other_functions.relatives(course, exercise)
+    tiers: tuple[list[Iterable[Edit]], ...] = (
         [
             whole_edits.of_the_whole(course, exercise),
-            whole_edits.relatives(course, exercise, near=True),
+            near,
             *(whole_edits.without_brackets(course, text, formula) for text in texts),
         ],
         [
@@ -78,8 +88,8 @@ def _likeliest_first(course: Course, exercise: FormulaExercise) -> Iterator[Edit
             *(edits.of_each_node(form, z) for form in written),
         ],
         [
-            whole_edits.outsiders(course, exercise),
-            whole_edits.relatives(course, exercise, near=False),
+            other_functions.lookalikes(course, exercise),
+            far,
             whole_edits.less_likely(course, exercise),
             *(edits.of_each_node(form, z) for form in forms.rearrangements(course, exercise)),
         ],
@@ -89,7 +99,7 @@ def _likeliest_first(course: Course, exercise: FormulaExercise) -> Iterator[Edit
         yield from sorted(candidates, key=lambda edit: _PRECEDENCE.index(edit.mistake))
 
 
-def _while_sympy_can(source: Iterator[Edit]) -> Iterator[Edit]:
+def _while_sympy_can(source: Iterable[Edit]) -> Iterator[Edit]:
     with contextlib.suppress(*edits.NONSENSE):
         yield from source
 
@@ -97,7 +107,7 @@ def _while_sympy_can(source: Iterator[Edit]) -> Iterator[Edit]:
 def _samples(course: Course, exercise: FormulaExercise) -> list[dict[str, Any]]:
     """Inputs for telling mutants apart. Not the practice ones, or the audit could never fail."""
     right, function = (reference(course, name) for name in (exercise.id, exercise.formula.name))
-    source = builder(exercise, right, function, drawn(_SAMPLE_SEED))
+    source = builder(exercise, right, function, drawn(SAMPLE_SEED))
     probes = [each for kind in ("values", "variants") for each in source.batch(kind).probes]
     return [right.named(each.call.args) for each in probes]
 

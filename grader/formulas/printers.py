@@ -9,29 +9,9 @@ from sympy.printing.latex import LatexPrinter
 from sympy.printing.mathml import MathMLPresentationPrinter
 from sympy.printing.str import StrPrinter
 
-from grader.course import Course
-from grader.course.exercises import Formula
-from grader.formulas import symbolic
 from grader.formulas.symbolic import Expression
 
 _WORDS = {"Total": "sum", "Mean": "mean", "RowMax": "max", "log": "ln", "Abs": "abs"}
-
-
-def definition(course: Course, formula: Formula) -> tuple[str, str]:
-    """The equation that defines a function, in MathML and in LaTeX."""
-    body = symbolic.as_written(course, formula.expression, formula)
-    if body.func.__name__ == formula.name:
-        body = _as_one_fraction(body.rewrite(sympy.exp))
-    arguments = [sympy.Symbol(name) for name in formula.arguments]
-    left = sympy.Function(formula.name)(*arguments)
-    # Two elements, so that a narrow screen can break the line between them.
-    markup = f"{mathml(left, '<mo>=</mo>')} {mathml(body)}"
-    return markup, f"{latex(left)} = {latex(body)}"
-
-
-def _as_one_fraction(expression: Expression) -> Expression:
-    top, bottom = sympy.fraction(expression)
-    return sympy.Mul(top, sympy.Pow(bottom, -1, evaluate=False), evaluate=False)
 
 
 def latex(expression: Expression) -> str:

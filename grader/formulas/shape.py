@@ -101,13 +101,11 @@ class Trace:
 
 
 class Shape:
-    def __init__(self, along: Slice, orders: list[Expression]) -> None:
-        """`orders` are the function and its first two derivatives."""
-        self._cuts = list(map(as_fraction, along.cuts))
-        pieces = list(
-            pairwise([as_fraction(along.ends[0]), *self._cuts, as_fraction(along.ends[1])])
-        )
-        value, first, second = (_curve(each, along.variable) for each in orders)
+    def __init__(self, orders: list[Expression], x: Expression, edges: tuple[float, ...]) -> None:
+        """`orders` are a function of x and its first two derivatives. `edges` bound its pieces."""
+        places = list(map(as_fraction, edges))
+        self._cuts, pieces = places[1:-1], list(pairwise(places))
+        value, first, second = (_curve(each, x) for each in orders)
         self.values, self._slopes = Trace(value, first, pieces), Trace(first, second, pieces)
 
     def breaks(self) -> Iterator[Break]:
@@ -158,11 +156,17 @@ class Shape:
 def shape_of(along: Slice) -> Shape | None:
     if len(along.cuts) > _MOST_CUTS:
         return None
-    orders = [along.function]
+    return _shape(along.function, along.variable, (along.ends[0], *along.cuts, along.ends[1]))
+
+
+@cache
+def _shape(function: Expression, x: Expression, edges: tuple[float, ...]) -> Shape | None:
+    """A formula's chart and its explanation both ask for it."""
+    orders = [function]
     for _ in range(2):
         # A delta is 0 everywhere but at a cut.
-        orders.append(orders[-1].diff(along.variable).replace(sympy.DiracDelta, lambda *_: 0))
-    return None if orders[-1].has(sympy.Derivative, sympy.Subs) else Shape(along, orders)
+        orders.append(orders[-1].diff(x).replace(sympy.DiracDelta, lambda *_: 0))
+    return None if orders[-1].has(sympy.Derivative, sympy.Subs) else Shape(orders, x, edges)
 
 
 def _curve(expression: Expression, variable: Expression) -> Curve:

@@ -11,7 +11,7 @@ from grader.course import Course
 from grader.course.exercises import Formula, Parameter
 from grader.formulas import symbolic
 from grader.formulas.printers import spaced
-from grader.formulas.symbolic import Expression, Mean, RowMax, Total, symbol
+from grader.formulas.symbolic import Expression, RowMax, Total, one_example, symbol
 from grader.formulas.values import Reference
 
 ENDS = {
@@ -47,11 +47,7 @@ def has_labels(formula: Formula) -> bool:
     return any(domain in ("label", "sign") for _, domain in formula.inputs)
 
 
-def one_example(course: Course, formula: Formula) -> Expression:
-    return symbolic.function(course, formula).replace(Mean, lambda inner: inner)
-
-
-def exact(expression: Any) -> Expression:
+def _exact(expression: Any) -> Expression:
     """With 0.1 as one tenth, so that a cut falls exactly where the case changes."""
     expression = sympy.sympify(expression)
     floats = expression.atoms(sympy.Float)
@@ -80,11 +76,11 @@ class Slice:
 
     def _value(self, name: str, entry: int) -> Expression:
         value = self.held[name]
-        return exact(value[entry] if isinstance(value, tuple) else value)
+        return _exact(value[entry] if isinstance(value, tuple) else value)
 
     def _fixed(self, expression: Expression, entry: int, also: Held | None = None) -> Expression:
         values = {symbol(name): self._value(name, entry) for name in self.held} | (also or {})
-        expression = exact(expression)
+        expression = _exact(expression)
         for whole in expression.atoms(Total, RowMax):
             terms = [self._fixed(whole.args[0], each) for each in range(self.size)]
             is_sum = whole.func == Total

@@ -17,7 +17,7 @@ from grader.text import printable, suggestion
 
 Expression = Any
 
-# In a Jacobian's entry [i, j], the variable is entry j, `at_i` gives entry i, and this is [i = j].
+# In a Jacobian's entry [i, j], the variable is entry j, and this is 1 where i = j.
 same = sympy.Symbol("_same", real=True)
 Total, Mean, RowMax = map(sympy.Function, ("Total", "Mean", "RowMax"))
 _OURS = {"Total": Total, "Mean": Mean, "RowMax": RowMax, "abs": sympy.Abs, "e": sympy.E}
@@ -33,10 +33,15 @@ def variable(formula: Formula) -> Expression:
     return symbol(formula.variable)
 
 
-def at_i(expression: Expression, formula: Formula) -> Expression:
-    """For entry i of the row. Sums over the row stay as they are."""
-    names = {symbol(name): symbol(f"{name}_i") for name in formula.input_names}
-    return expression.xreplace(names | {total: total for total in expression.atoms(Total)})
+def outside_sums(expression: Expression, values: dict[Expression, Expression]) -> Expression:
+    """With these put in, but not in what runs over the whole row."""
+    return expression.xreplace(values | {whole: whole for whole in expression.atoms(Total, RowMax)})
+
+
+def at_entry(expression: Expression, formula: Formula, index: str = "i") -> Expression:
+    """For the entry of the row that has this subscript, or as it is for none."""
+    names = {symbol(name): symbol(f"{name}_{index}") for name in formula.input_names}
+    return outside_sums(expression, names) if index else expression
 
 
 def parse(text: str, names: Iterable[str], origin: str, calls: dict[str, Any]) -> Expression:
@@ -82,18 +87,27 @@ def _called(course: Course, exercise: FormulaExercise, *args: Expression) -> Exp
     if formula.has_rows or not 0 <= left_out <= len(formula.parameters):
         raise TypeError(f"it cannot call {exercise.signature} with these arguments")
     given = (*args, *formula.defaults[len(formula.parameters) - left_out :])
-    body = answer(course, exercise).replace(Mean, lambda inner: inner)
+    body = without_means(answer(course, exercise))
     values = zip(map(symbol, formula.arguments), map(sympy.sympify, given), strict=True)
     return body.xreplace(dict(values))
 
 
 def as_written(course: Course, text: str, formula: Formula) -> Expression:
-    return parse(text, formula.arguments, formula.origin, calls_in(course, text, formula.name))
+    return parse(text, formula.arguments, formula.origin, calls_in(course, text))
+
+
+def definition(course: Course, formula: Formula) -> Expression:
+    """As written; but in exponentials where it would read "f(z) = f(z)", if it can be."""
+    written = as_written(course, formula.expression, formula)
+    if written.func.__name__ != formula.name or written.rewrite(sympy.exp).has(sympy.I):
+        return written
+    return written.rewrite(sympy.exp)
 
 
 @cache
 def function(course: Course, formula: Formula) -> Expression:
-    expression = as_written(course, formula.expression, formula)
+    earlier = calls_in(course, formula.expression, before=formula.name)
+    expression = parse(formula.expression, formula.arguments, formula.origin, earlier)
     for name in formula.arguments:
         if not expression.has(symbol(name)):
             raise KitError(f"{formula.origin} has an expression that does not use {name}.")
@@ -119,17 +133,13 @@ def _in_cases(node: Expression) -> Expression:
     return node.func(*map(_in_cases, node.args))
 
 
-def per_example(course: Course, formula: Formula) -> Expression:
-    """A loss's term for one example, which is what its derivative is taken of."""
-    whole = function(course, formula)
-    means = {mean: sympy.Dummy() for mean in whole.atoms(Mean)}
-    outside = whole.xreplace(means)
-    if means and any(outside.diff(mean).has(*means.values()) for mean in means.values()):
-        raise KitError(
-            f"{formula.origin} is not a mean of one loss for each example, so no example has a"
-            " slope of its own. Add: derivative = false"
-        )
-    return whole.replace(Mean, lambda inner: inner)
+def without_means(expression: Expression) -> Expression:
+    """One example is its own mean."""
+    return expression.replace(Mean, lambda inner: inner)
+
+
+def one_example(course: Course, formula: Formula) -> Expression:
+    return without_means(function(course, formula))
 
 
 def gives_one_per_row(expression: Expression, formula: Formula) -> bool:
@@ -140,15 +150,23 @@ def gives_one_per_row(expression: Expression, formula: Formula) -> bool:
 
 @cache
 def derivative(course: Course, formula: Formula) -> Expression:
-    output, x = per_example(course, formula), variable(formula)
+    """Of a loss, that of one example's term."""
+    whole = function(course, formula)
+    means = {mean: sympy.Dummy() for mean in whole.atoms(Mean)}
+    if any(whole.xreplace(means).diff(mean).has(*means.values()) for mean in means.values()):
+        raise KitError(
+            f"{formula.origin} is not a mean of one loss for each example, so no example has a"
+            " slope of its own. Add: derivative = false"
+        )
+    output, x = without_means(whole), variable(formula)
     direct, through_sums = _partials(output, x)
     if gives_one_per_row(output, formula) or not formula.has_rows:
         slope = direct + sum(outer * slope_of_sum(total, x) for total, outer in through_sums)
     elif formula.is_loss:
         slope = slope_of_sum(Total(output), x)
     else:
-        slope = same * at_i(direct, formula) + sum(
-            at_i(outer, formula) * slope_of_sum(total, x) for total, outer in through_sums
+        slope = same * at_entry(direct, formula) + sum(
+            at_entry(outer, formula) * slope_of_sum(total, x) for total, outer in through_sums
         )
     if slope.has(sympy.Derivative, sympy.Subs, sympy.polygamma):
         raise KitError(f"{formula.origin} cannot be differentiated. Add: derivative = false")
@@ -188,6 +206,7 @@ class _SourcePrinter(StrPrinter):  # type: ignore[misc]
         return f"({text})"
 
 
+@cache
 def source(expression: Expression) -> str:
-    """Python text for `numeric.evaluate`."""
-    return str(_SourcePrinter().doprint(expression))
+    """Python text for `numeric.evaluate`. Sorting its terms would take longer than all the rest."""
+    return str(_SourcePrinter({"order": "none"}).doprint(expression))

@@ -11,11 +11,9 @@ from grader.course.exercises import Formula, FormulaExercise, Parameter
 from grader.errors import KitError
 from grader.formulas import forms, symbolic
 from grader.formulas.edits import Edit, FlatTotal, Sum, k, n
-from grader.formulas.symbolic import Expression, Mean, same, symbol
+from grader.formulas.symbolic import Expression, Mean, outside_sums, same, symbol
 
 _COARSE_GUARDS = (5e-5, 1e-4, 5e-4, 1e-3, 5e-3, 0.01, 0.05, 0.1)
-# Or a large course would cost the square of its size.
-_MOST_RELATIVES = 40
 
 
 def of_the_whole(course: Course, exercise: FormulaExercise) -> Iterator[Edit]:
@@ -106,10 +104,9 @@ def _of_a_slope(formula: Formula, right: Expression) -> Iterator[Edit]:
 
 def _of_a_jacobian(formula: Formula, right: Expression) -> Iterator[Edit]:
     z = symbolic.variable(formula)
-    z_i = symbolic.at_i(z, formula)
+    z_i = symbolic.at_entry(z, formula)
     diagonal, elsewhere = right.subs(same, 1), right.subs(same, 0)
-    totals = {total: total for total in right.atoms(symbolic.Total)}
-    on_i, on_j = (diagonal.xreplace({old: new} | totals) for old, new in ((z, z_i), (z_i, z)))
+    on_i, on_j = outside_sums(diagonal, {z: z_i}), outside_sums(diagonal, {z_i: z})
     advice = "You have only the diagonal. Each output also depends on the other scores."
     yield Edit("missing-term", same * diagonal, advice)
     yield Edit("missing-term", on_j, advice)
@@ -119,9 +116,9 @@ def _of_a_jacobian(formula: Formula, right: Expression) -> Iterator[Edit]:
     advice = "The entries off the diagonal have the wrong sign."
     yield Edit("sign", same * diagonal - (1 - same) * elsewhere, advice)
     advice = "Your matrix is the transpose. Row i is for output i, and column j for input j."
-    yield Edit("wrong-axis", right.xreplace({z: z_i, z_i: z} | totals), advice)
+    yield Edit("wrong-axis", outside_sums(right, {z: z_i, z_i: z}), advice)
     advice = "Transposing a 1-D array does nothing. You need every pair i, j: an outer product."
-    squares = elsewhere.xreplace({z_i: z} | totals)
+    squares = outside_sums(elsewhere, {z_i: z})
     for not_outer in (squares, Sum(squares)):
         yield Edit("wrong-axis", right - elsewhere + not_outer, advice)
 
@@ -169,45 +166,3 @@ def without_brackets(course: Course, text: str, formula: Formula) -> Iterator[Ed
         advice = "brackets are missing, so an operation applies to too little."
         with contextlib.suppress(KitError):
             yield Edit("precedence", symbolic.as_written(course, loose, formula), advice)
-
-
-def relatives(course: Course, exercise: FormulaExercise, near: bool) -> Iterator[Edit]:
-    """Other exercises. Near ones are the function of a derivative, and others of the same sort."""
-    formula = exercise.formula
-    others = [
-        other
-        for other in course.catalogue.values()
-        if isinstance(other, FormulaExercise)
-        and (other.formula.is_loss, len(other.formula.inputs))
-        == (formula.is_loss, len(formula.inputs))
-        and (other.formula.has_rows == formula.has_rows or formula.is_loss)
-    ]
-    first = set(sorted(others, key=lambda other: other.formula != formula)[:_MOST_RELATIVES])
-    for other in (other for other in others if other in first):
-        names = zip(other.formula.input_names, formula.input_names, strict=True)
-        values = {symbol(theirs): symbol(ours) for theirs, ours in names}
-        if other.arguments != exercise.arguments:
-            values |= {symbol(p.name): sympy.sympify(p.default) for p in other.formula.parameters}
-        expression = symbolic.answer(course, other).xreplace(values)
-        is_alike = other.formula == formula or other.is_derivative == exercise.is_derivative
-        if near == (is_alike and expression.has(symbolic.variable(formula))):
-            yield _other_function(exercise, other.id, expression)
-
-
-def outsiders(course: Course, exercise: FormulaExercise) -> Iterator[Edit]:
-    formula = exercise.formula
-    sorts = ["loss" if formula.is_loss else "rows" if formula.has_rows else "entrywise"]
-    sorts += ["probability"] * (formula.domain in ("probability", "distribution"))
-    for sort in sorts:
-        for title, text in course.lookalikes.get(sort, {}).items():
-            with contextlib.suppress(KitError):  # It has other inputs.
-                expression = symbolic.as_written(course, text, formula)
-                yield _other_function(exercise, title, expression)
-                if formula.is_loss and exercise.is_derivative:
-                    title_of_mean = f"{title}, divided by the number of examples"
-                    yield _other_function(exercise, title_of_mean, expression / n)
-
-
-def _other_function(exercise: FormulaExercise, title: str, expression: Expression) -> Edit:
-    advice = f"Your values match {title}. Read again what {exercise.id} should compute."
-    return Edit("other-function", expression, advice)
