@@ -63,8 +63,18 @@ MISTAKES = {
     "misconception": "A statement is marked wrongly.",
     "unanswered": "All or part of the answer is left blank.",
     "unrecognised": "The grader could not read its words.",
+    "decimal-comma": "A number has a comma in place of its decimal point.",
     "impossible": "The number is one that the function never gives.",
 }
+
+# A mistake's name, and the advice that goes with it.
+Verdict = tuple[str, str]
+NO_RETURN = ("no-return", "Your function returns nothing. End it with `return` and the result.")
+HARD_CODED = (
+    "hard-coded",
+    "Your result is fixed, or comes from a short list of cases. Compute it from the input, so that"
+    " it holds for every input.",
+)
 
 
 def meaning(mistake: str) -> str:

@@ -9,6 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from course_folders import NONE, solution, written
+from keyed_support import marked
 from support import EXERCISES, LECTURE, ROOT, returning
 from test_answers import alone
 
@@ -19,9 +21,7 @@ from grader.course.sources import SOLUTION_REGION, function_source
 from grader.course.tables import table
 from grader.feedback import fitting
 from grader.formulas import code_mutants
-from grader.grading.engine import Grader
 from grader.mistakes import MISTAKES
-from grader.submissions.reader import from_source
 
 DESCENT = load_course(ROOT / "tests/courses/descent")
 ERRORS = "e = 1 / (1 + np.exp(-(x @ weights + bias))) - y_true; r = learning_rate; "
@@ -30,13 +30,9 @@ LAYERS = "W, b = layers[0]; for A, c in layers[1:]:;     "
 CHANCE = "p = 1 / (1 + np.exp(-z)); "
 
 
-def defining(exercise, body):
-    """In `body`, "; " ends a line."""
-    return f"def {exercise.signature}:\n    " + body.replace("; ", "\n    ") + "\n"
-
-
 def graded(kit, name, body):
-    return alone(kit, name, defining(EXERCISES[name], body))
+    """In `body`, "; " ends a line."""
+    return alone(kit, name, f"def {EXERCISES[name].signature}:; {body}".replace("; ", "\n    "))
 
 
 def check(result, share, mistake, words):
@@ -105,7 +101,8 @@ def check(result, share, mistake, words):
         ("sigmoid_derivative", "return sigmoid(z) * (1 - sigmoid(z))", 0, "undefined-name", "from activations import sigmoid"),
         ("q4", "return {'a': true}", 0, "undefined-name", "spells it True"),
         ("q7", "return a_softplus, squares", 0, "undefined-name", "put it in quotes"),
-        ("q2", "return 0,105", 0, "decimal-comma", "point"),
+        ("q2", "print(0.105)", 0, "no-return", "`print` only shows"),
+        ("q4", "return [1,0,1]", 0, None, "expected a dictionary"),
     ],
 )
 def test_the_lecture(kit, name, body, share, mistake, words):
@@ -127,10 +124,7 @@ def test_the_lecture(kit, name, body, share, mistake, words):
 )
 def test_an_instructors_own_exercises(grader, name, body, mistake, words):
     """Many mutants of the last one never end."""
-    exercise = DESCENT.catalogue[name]
-    files = {"descent.py": "import numpy as np\n" + defining(exercise, body)}
-    report = Grader(DESCENT, grader.launcher, 1).grade(from_source("work", files, DESCENT), [exercise])
-    check(report.exercises[0], 0, mistake, words)
+    check(marked(grader, name, body.replace("; ", "\n"), DESCENT), 0, mistake, words)
 # fmt: on
 
 
@@ -146,6 +140,16 @@ def test_an_instructors_own_exercises(grader, name, body, mistake, words):
 def test_another_default_is_fragile_if_the_rest_is_right(kit, header, expression, share):
     result = alone(kit, header.partition("(")[0], f"def {header}:\n    return {expression}")
     assert (result.share, "wrong-default" in result.mistakes) == (pytest.approx(share), share > 0)
+
+
+def test_a_slip_that_starts_with_a_capital_is_still_told_as_a_match(grader, tmp_path):
+    files = {
+        "course.toml": NONE + '[exercises.ratio]\ncalls = ["real(3), real(3)", "real(2), real(2)"]',
+        "solutions/own.py": solution("ratio(A, B)", "return np.exp(A) / (2 + B**2)"),
+    }
+    course = load_course(written(tmp_path, files))
+    result = marked(grader, "ratio", "np.exp(B) / (2 + A**2)", course)
+    assert result.message.endswith("Your values match this slip: A and B in each other's places.")
 
 
 def test_the_slope_of_a_loss_shows_one_examples_loss_and_a_true_plot(kit):
@@ -203,6 +207,16 @@ def test_the_manual_lists_every_mistake():
         r"(?m)^\| `([a-z-]+)` \| (.*) \|$", (ROOT / "docs/mistakes.md").read_text("utf-8")
     )
     assert dict(rows) == MISTAKES
+
+
+def test_every_name_in_the_engine_has_a_meaning():
+    """Only names with a hyphen can be told from other strings."""
+    folders = ("checks", "compiler", "feedback", "formulas")
+    sources = (
+        path.read_text("utf-8") for f in folders for path in ROOT.glob(f"grader/{f}/**/*.py")
+    )
+    names = {name for source in sources for name in re.findall(r'"([a-z]+(?:-[a-z]+)+)"', source)}
+    assert names - MISTAKES.keys() == {"one-hot"}
 
 
 SOME_CALLS = (

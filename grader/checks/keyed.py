@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.checks.answer import Answer
-from grader.checks.causes import NO_RETURN
 from grader.checks.mismatch import BadReply, Failure, Mismatch, show, show_call
 from grader.checks.spelling import UNKNOWN, terms_in
 from grader.course import Course
 from grader.course.questions import ChoiceQuestion, StatementQuestion
+from grader.mistakes import NO_RETURN
 from grader.probes import as_numbers
 from grader.sandbox.program import Call
 from grader.text import listing, printable

@@ -6,17 +6,15 @@ import numpy as np
 
 from grader.checks.answer import Answer
 from grader.checks.mismatch import BadReply
-from grader.course.exercises import FormulaExercise
 from grader.probes import Array, Probe, as_numbers
 
 _SMALL = 3
 
 
 def smallest(answer: Answer, failure: BadReply) -> BadReply:
-    """A call on one number, or on a few, that fails in the same way; else the failure as it is."""
-    exercise, probe, given = answer.exercise, failure.probe, failure.numbers
-    is_entrywise = isinstance(exercise, FormulaExercise) and exercise.formula.is_entrywise
-    if not is_entrywise or not probe or probe.expected.ndim != 1:
+    """For an entrywise formula, a call on one number or a few that fails in the same way."""
+    probe, given = failure.probe, failure.numbers
+    if not probe or probe.expected.ndim != 1:
         return failure
     has_values = probe.fits(given)
     if probe.expected.size <= _SMALL and not has_values:

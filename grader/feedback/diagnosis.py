@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from grader.checks.answer import Answer
-from grader.checks.causes import NO_RETURN, Verdict, other_shape
-from grader.checks.mismatch import BadReply, Failure
+from grader.checks.mismatch import BadReply
 from grader.checks.trial import Trial
 from grader.course.exercises import FormulaExercise
 from grader.course.tables import table
 from grader.feedback import code_matching, exceptions, fragility, habits, matching
 from grader.feedback.student_code import Code
+from grader.mistakes import Verdict
 from grader.probes import Probe, as_numbers
 
 
@@ -28,14 +28,6 @@ def diagnosed(trial: Trial, answer: Answer, code: Code, failure: BadReply) -> Ba
         unwritten = error._replace(kind="NotImplementedError", text="")
         failure = replace(failure, reply=failure.reply._replace(error=unwritten))
     return replace(failure, mistake=mistake, advice=advice)
-
-
-def of_a_keyed_answer(code: Code, failure: Failure) -> Failure:
-    """What its check could not know without the code."""
-    verdict = None if failure.mistake else habits.decimal_comma(code)
-    if (failure.mistake, failure.advice) == NO_RETURN:
-        verdict = habits.without_a_result(code)
-    return replace(failure, mistake=verdict[0], advice=verdict[1]) if verdict else failure
 
 
 def _of_a_wrong_answer(answer: Answer, code: Code, failure: BadReply) -> Verdict | None:
@@ -105,4 +97,4 @@ def _misshapen(probe: Probe, failure: BadReply) -> Verdict | None:
             "You return a square matrix with the right values on its diagonal. Return just those,"
             " one for each entry of the input."
         )
-    return "wrong-shape", other_shape(given, due)
+    return "wrong-shape", fragility.other_shape(given, due)

@@ -6,11 +6,10 @@ import re
 
 import numpy as np
 
-from grader.checks.causes import Verdict
 from grader.course import Course
-from grader.course.exercises import FormulaExercise
 from grader.feedback import habits
 from grader.feedback.student_code import Code, name_of
+from grader.mistakes import Verdict
 from grader.sandbox.calls import Raised
 from grader.sandbox.program import Call
 from grader.text import listing, nearest, printable
@@ -152,20 +151,15 @@ def _looked_up(table: dict[str, Verdict], error: Raised) -> Verdict | None:
 
 
 def of_the_code(course: Course, code: Code, error: Raised, call: Call) -> Verdict | None:
-    exercise = code.exercise
     if error.kind in ("MissingFunction", "NotImplementedError"):
         other = printable(error.text if error.kind == "MissingFunction" else error.function)
-        if other == exercise.id:
+        if other == code.exercise.id:
             return "", "One of its cases is not written yet."
         return "", f"It calls {other or 'a function'}, which is not written yet."
     if error.kind == "TypeError" and not error.place and re.search(_BAD_CALL, error.text):
-        is_ignored = (
-            isinstance(exercise, FormulaExercise)
-            and len(call.args) > len(exercise.formula.inputs)
-            and "positional" in error.text
-        )
-        advice = f"Keep the signature of the stub: {exercise.signature}."
-        return "ignored-parameter" if is_ignored else "signature", advice
+        has_parameters = code.formula and len(call.args) > len(code.formula.inputs)
+        is_ignored = has_parameters and "positional" in error.text
+        return "ignored-parameter" if is_ignored else "signature", keep_the_signature(code)
     if error.kind == "NameError":
         name = re.search(r"'(\w{1,60})'", error.text)
         return "undefined-name", _undefined(course, code, error, name[1] if name else "")
@@ -176,24 +170,26 @@ def of_the_code(course: Course, code: Code, error: Raised, call: Call) -> Verdic
     return _looked_up(_OF_THE_CODE, error)
 
 
+def keep_the_signature(code: Code) -> str:
+    return f"Keep the signature of the stub: {code.exercise.signature}."
+
+
 def of_the_input(code: Code, error: Raised) -> Verdict | None:
-    exercise = code.exercise
-    if isinstance(exercise, FormulaExercise) and error.kind == "IndexError":
-        for name in (name for name, domain in exercise.formula.inputs if domain == "one-hot"):
-            indices = (node for each in code.all(ast.Subscript) for node in ast.walk(each.slice))
-            if "used as indices" in error.text and name in map(name_of, indices):
-                return (
-                    "wrong-index",
-                    f"You index with {name}. It holds one-hot rows, not class numbers.",
-                )
+    if code.formula and error.kind == "IndexError" and "used as indices" in error.text:
+        indices = {
+            name_of(node) for each in code.all(ast.Subscript) for node in ast.walk(each.slice)
+        }
+        for name, domain in code.formula.inputs:
+            if domain == "one-hot" and name in indices:
+                advice = f"You index with {name}. It holds one-hot rows, not class numbers."
+                return "wrong-index", advice
     if missing := re.match(r"'([\w.]{1,40})' object has no attribute '(\w{1,60})'", error.text):
         kind = "A NumPy array" if missing[1] == "numpy.ndarray" else f"A {missing[1]}"
         advice = f" NumPy has the function np.{missing[2]}." * (missing[2] in np.__all__)
         return "undefined-name", f"{kind} has nothing called {missing[2]}.{advice}"
-    is_about_axes = error.kind in ("TypeError", "AxisError")
-    return (habits.largest_for_larger(code) if is_about_axes else None) or _looked_up(
-        _OF_THE_INPUT, error
-    )
+    if error.kind in ("TypeError", "AxisError") and (verdict := habits.largest_for_larger(code)):
+        return verdict
+    return _looked_up(_OF_THE_INPUT, error)
 
 
 def _undefined(course: Course, code: Code, error: Raised, name: str) -> str:
@@ -229,10 +225,8 @@ def _no_attribute(text: str) -> Verdict | None:
     )
     if not found:
         return None
-    name, (short, module) = (
-        found[2] or found[3],
-        ("math", math) if found[1] == "math" else ("np", np),
-    )
+    name = found[2] or found[3]
+    short, module = ("math", math) if found[1] == "math" else ("np", np)
     if module is np and (name in _REMOVED or found[3]):
         instead = f" Write {_REMOVED[name]}." if name in _REMOVED else ""
         return "removed-alias", f"Older code has np.{name}, but NumPy has removed it.{instead}"

@@ -10,10 +10,11 @@ from grader.checks.trial import Trial
 from grader.course.exercises import FormulaExercise
 from grader.course.questions import StatementQuestion
 from grader.course.tables import table
-from grader.feedback import diagnosis
+from grader.feedback import diagnosis, habits
 from grader.feedback.counterexample import smallest
 from grader.feedback.curves import curve
 from grader.feedback.student_code import Code
+from grader.mistakes import NO_RETURN
 from grader.results import ExerciseResult
 from grader.sandbox.session import Stopped
 from grader.text import listing, printable
@@ -63,11 +64,14 @@ def _diagnosed(trial: Trial, answer: Answer, code: Code, failure: Failure) -> Fa
         advice = "Look for a loop that never ends." if failure.mistake == "timeout" else ""
         return Failure(f"A call of {trial.exercise.id} {failure}.", failure.mistake, advice)
     if not isinstance(failure, BadReply):
-        return diagnosis.of_a_keyed_answer(code, failure) if trial.exercise.is_keyed else failure
+        # A keyed answer's check could not see why there is no result.
+        is_blank = (failure.mistake, failure.advice) == NO_RETURN
+        return replace(failure, advice=habits.without_a_result(code)[1]) if is_blank else failure
     # These make further calls. If one of them hangs, the failure is told as it is.
     with suppress(Stopped):
         failure = diagnosis.diagnosed(trial, answer, code, failure)
-        return failure if trial.was_stopped else smallest(answer, failure)
+        if code.is_entrywise and not trial.was_stopped:
+            return smallest(answer, failure)
     return failure
 
 

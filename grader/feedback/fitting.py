@@ -1,12 +1,12 @@
-"""Mistakes that have a free number in them: rounding, clipping, a guard, an offset, a moved cut."""
+"""Mistakes that have a free number in them: rounding, a clip, a factor, an offset, a moved cut."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from grader.checks.causes import HARD_CODED, Verdict
 from grader.course.exercises import Formula
+from grader.mistakes import HARD_CODED, Verdict
 from grader.probes import Array, Probe, distinct
 
 _APPROXIMATE = (
@@ -21,27 +21,17 @@ def fit(
 ) -> Verdict | None:
     if not np.isfinite(given).all():
         return None
-    is_right = np.concatenate(
-        [each.accepts(part) for each, part in zip(probes, _split(given, probes), strict=True)],
-        axis=None,
-    )
-    is_elementwise = formula.is_entrywise and len(formula.inputs) == 1 and not is_right.all()
-    return (
-        _hard_coded(given, expected, is_right)
-        or _ignored_parameter(formula, probes, given)
-        or (
-            _one_region(formula.variable, has_kinks, probes, given, expected, is_right)
-            if is_elementwise
-            else None
-        )
-        or offset(given, expected)
-        or (_APPROXIMATE if np.allclose(given, expected, rtol=1e-3, atol=1e-5) else None)
-    )
-
-
-def _split(given: Array, probes: Sequence[Probe]) -> list[Array]:
-    parts = np.split(given, np.cumsum([each.expected.size for each in probes])[:-1])
-    return [part.reshape(each.expected.shape) for part, each in zip(parts, probes, strict=True)]
+    ends = np.cumsum([each.expected.size for each in probes])[:-1]
+    pairs = zip(probes, np.split(given, ends), strict=True)
+    results = [(each, part.reshape(each.expected.shape)) for each, part in pairs]
+    is_right = np.concatenate([each.accepts(part) for each, part in results], axis=None)
+    verdict = _hard_coded(given, expected, is_right) or _ignored_parameter(formula, results)
+    if not verdict and formula.is_entrywise and len(formula.inputs) == 1 and not is_right.all():
+        verdict = _one_region(formula.variable, has_kinks, probes, given, expected, is_right)
+    verdict = verdict or offset(given, expected)
+    if not verdict and np.allclose(given, expected, rtol=1e-3, atol=1e-5):
+        return _APPROXIMATE
+    return verdict
 
 
 def _close(given: Any, expected: Any) -> bool:
@@ -54,18 +44,16 @@ def rounded(given: Array, expected: Array) -> Verdict | None:
         # The margin lets a guard and a rounding tie through together.
         is_near = np.abs(given - expected) <= 0.51 * 10.0**-decimals + 2e-6 * np.abs(expected)
         if is_round and is_near.all() and (decimals or distinct(given) > 2):
-            return (
-                "rounded",
-                f"Your values are rounded to {decimals} decimals. Return them in full.",
-            )
+            digits = {0: "whole numbers", 1: "1 decimal"}.get(decimals, f"{decimals} decimals")
+            return "rounded", f"Your values are rounded to {digits}. Return them in full."
     return None
 
 
-def _ignored_parameter(formula: Formula, probes: Sequence[Probe], given: Array) -> Verdict | None:
+def _ignored_parameter(formula: Formula, results: list[tuple[Probe, Array]]) -> Verdict | None:
     count = len(formula.inputs)
     # Results for the same inputs under different parameters.
     alike: dict[bytes, list[tuple[Array, Array]]] = {}
-    for part, each in zip(_split(given, probes), probes, strict=True):
+    for each, part in results:
         if each.call.args[count:]:
             inputs = np.array(each.call.args[:count]).tobytes()
             alike.setdefault(inputs, []).append((part, each.expected))
@@ -118,19 +106,12 @@ def _one_region(
     for side, where in ((z < 0, "negative"), (z > 0, "positive")):
         if is_right[~side & (z != 0)].all():
             factors = given[side & plain] / expected[side & plain]
-            if (
-                len(factors)
-                and _close(factors, factors[0])
-                and abs(abs(factors[0]) - 1) > 0.01
-                and factors[0]
-            ):
-                return "constant-factor", (
-                    f"For {where} {name}, your values are {factors[0]:.4g} times the right ones."
-                )
-            return (
-                "wrong-branch",
-                f"Only the case for {where} {name} is wrong. Work that one out again.",
-            )
+            factor = factors[0] if len(factors) else 0
+            if factor and _close(factors, factor) and abs(abs(factor) - 1) > 0.01:
+                advice = f"For {where} {name}, your values are {factor:.4g} times the right ones."
+                return "constant-factor", advice
+            advice = f"Only the case for {where} {name} is wrong. Work that one out again."
+            return "wrong-branch", advice
     return None
 
 
@@ -149,3 +130,22 @@ def offset(given: Array, expected: Array) -> Verdict | None:
                 " each constant."
             )
     return None
+
+
+def by_a_factor(given: Array, expected: Array, what: str = "values") -> Verdict | None:
+    """If the values are the right ones times a constant."""
+    if not expected.any():
+        return None
+    factor = given[np.abs(expected).argmax()] / expected[np.abs(expected).argmax()]
+    fits = np.isfinite(factor) and np.allclose(given, factor * expected, rtol=3e-3, atol=1e-7)
+    if not fits or abs(factor) < 1e-6 or abs(factor - 1) < 0.01:
+        return None
+    if abs(factor + 1) < 1e-3:
+        return "sign", f"Your {what} have the right size and the wrong sign. Check each minus."
+    if distinct(expected[expected != 0]) < 2 and factor not in (2, 0.5):
+        return None  # One number is a multiple of anything.
+    return (
+        "constant-factor",
+        f"Your {what} are {factor:.4g} times the right ones. Look for a constant that is missing,"
+        " or one too many.",
+    )

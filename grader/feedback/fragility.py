@@ -3,17 +3,20 @@
 import numpy as np
 
 from grader.checks.answer import Answer
-from grader.checks.causes import OVERFLOW, Verdict, other_shape
 from grader.checks.mismatch import BadReply
 from grader.checks.trial import Trial
 from grader.course.exercises import FormulaExercise
 from grader.feedback import exceptions, habits
 from grader.feedback.student_code import Code
+from grader.mistakes import Verdict
+from grader.probes import Array
 from grader.text import listing
 
+_ONE_AT_A_TIME = "It works on one at a time, but not on an array of them."
 _ADVICE = {
-    "scalar-only": "It works on one at a time, but not on an array of them. The result needs an"
-    " entry for each.",
+    "overflow": "An intermediate value is too large or too small for a float, and turns into inf or"
+    " nan. Rearrange the formula so that this cannot happen, or so that it does no harm.",
+    "scalar-only": f"{_ONE_AT_A_TIME} The result needs an entry for each.",
     "array-only": "It works on arrays but not on a single number, which has no length, index or"
     " array methods. Turn the input into an array first, or use NumPy's functions.",
     "integer-truncation": "Your result takes an integer type from the input or from its first"
@@ -55,25 +58,24 @@ def verdict(trial: Trial, answer: Answer, code: Code, failure: BadReply) -> Verd
 
 def _particular(mistake: str, code: Code, failure: BadReply) -> str:
     """Advice on what this answer does, where that can be told."""
-    exercise, probe, given, error = code.exercise, failure.probe, failure.numbers, failure.error
-    formula = exercise.formula if isinstance(exercise, FormulaExercise) else None
+    formula, probe, given, error = code.formula, failure.probe, failure.numbers, failure.error
     if mistake == "mutates-input":
         return habits.in_place(code)
     if mistake == "signature":
-        return f"Keep the signature of the stub: {exercise.signature}."
+        return exceptions.keep_the_signature(code)
     if mistake == "wrong-default" and formula:
         defaults = (f"for {each.name} must be {each.default}" for each in formula.parameters)
         return f"The mathematics is right, but the default {listing(defaults)}."
     if probe and probe.feature == "large" and not formula and probe.fits(given):
         return _SATURATED
     if mistake == "overflow":
-        return _PYTHON_OVERFLOW if error and error.kind == "OverflowError" else OVERFLOW[1]
+        return _PYTHON_OVERFLOW if error and error.kind == "OverflowError" else ""
     if mistake == "coarse-guard" and probe and probe.feature == "large":
         return _CUT_OFF
     if error:
         named, advice = exceptions.of_the_input(code, error) or ("", "")
         if named == mistake == "scalar-only":
-            return f"It works on one at a time, but not on an array of them. {advice}"
+            return f"{_ONE_AT_A_TIME} {advice}"
         return advice if named == mistake else ""
     if mistake == "fixed-rank" and probe and probe.form and given is None:
         return "The values are right, but a vector has one axis, and is neither a row nor a column."
@@ -90,17 +92,26 @@ def _particular(mistake: str, code: Code, failure: BadReply) -> str:
     return ""
 
 
+def other_shape(given: Array, expected: Array) -> str:
+    ours, theirs = (
+        f"an array of shape {each.shape}" if each.ndim else "one number"
+        for each in (given, expected)
+    )
+    return f"Your result is {ours}, where {theirs} is due."
+
+
 def _name(trial: Trial, answer: Answer, failure: BadReply) -> str:
     probe, given = failure.probe, failure.numbers
     assert probe
-    is_finite = given is not None and bool(np.all(np.abs(given) < 1e300))
+    if given is not None and not np.all(np.abs(given) < 1e300):
+        given = None
     if probe.feature == "certain":
         # Too small a loss for a wrong prediction is a coarse guard; none at all is no guard.
-        is_guarded = is_finite and given is not None and given.max(initial=0) > 1e-7
+        is_guarded = given is not None and given.max(initial=0) > 1e-7
         return "coarse-guard" if is_guarded else "log-zero"
     if probe.feature == "large":
         # A value that collapses to 0 has met inf on the way. One that levels off has met a clip.
-        if not probe.fits(given) or not is_finite:
+        if not probe.fits(given):
             return "overflow"
         has_collapsed = np.any((np.abs(given) < 1e-12) & (np.abs(probe.expected) > 0.5))
         return "overflow" if has_collapsed else "coarse-guard"

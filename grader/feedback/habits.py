@@ -1,19 +1,16 @@
 """Habits that show in the student's code. Each is told only of an answer that has failed."""
 
 import ast
-import re
 from collections.abc import Collection
-from itertools import islice
 
-from grader.checks.causes import HARD_CODED, NO_RETURN, Verdict
-from grader.course.exercises import FormulaExercise
 from grader.feedback.student_code import Code, name_of
+from grader.mistakes import HARD_CODED, NO_RETURN, Verdict
 from grader.text import listing, printable
 
 _IN_PLACE_METHODS = ("pop", "append", "extend", "insert", "remove", "reverse", "sort", "fill")
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
-# Of loops or returns, since each takes a pass over all the code.
-_MOST_READ = 10
+# Each takes a pass over all the code.
+_MOST_LOOPS = 10
 _COPIES = ("array", "copy", "astype", "list", "zeros", "ones", "empty", "full")
 
 
@@ -29,20 +26,6 @@ def without_a_result(code: Code) -> Verdict:
     return NO_RETURN
 
 
-def decimal_comma(code: Code) -> Verdict | None:
-    for each in islice(code.own(ast.Return), _MOST_READ):
-        items = getattr(each.value, "elts", [])
-        sizes = [getattr(item, "operand", item) for item in items]
-        is_whole = all(type(getattr(size, "value", None)) is int for size in sizes)
-        if (
-            items
-            and is_whole
-            and re.search(r"\d,\d", ast.get_source_segment(code.source, each) or "")
-        ):
-            return "decimal-comma", "A comma separates two numbers. For decimals, write a point."
-    return None
-
-
 def returns_a_tuple(code: Code) -> bool:
     values = [each.value for each in code.own(ast.Return)]
     return bool(values) and all(isinstance(value, ast.Tuple) for value in values)
@@ -50,14 +33,12 @@ def returns_a_tuple(code: Code) -> bool:
 
 def largest_for_larger(code: Code) -> Verdict | None:
     """A second number can be an axis only where the function has rows."""
-    exercise = code.exercise
-    is_entrywise = isinstance(exercise, FormulaExercise) and exercise.formula.is_entrywise
     for call in code.calls("max", "min", "amax", "amin"):
         is_numpys = name_of(getattr(call.func, "value", call)) in ("np", "numpy")
         if isinstance(call.func, ast.Attribute) and len(call.args) == 1 + is_numpys:
             axis = getattr(call.args[-1], "operand", call.args[-1])
             is_an_axis = type(getattr(axis, "value", None)) is int or name_of(axis) == "axis"
-            if is_entrywise or not is_an_axis:
+            if code.is_entrywise or not is_an_axis:
                 name = call.func.attr
                 return "wrong-axis", (
                     f"NumPy's {name} picks one entry of an array, and reads what follows the array"
@@ -90,7 +71,7 @@ def _leaves_a_loop(code: Code) -> Verdict | None:
         is_split = isinstance(last, ast.If) and returns(last.body) and returns(last.orelse)
         return is_split or isinstance(last, ast.Return)
 
-    if not any(code.own(ast.Continue)) and any(returns(loop.body) for loop in code.own(ast.For)):
+    if not code.own(ast.Continue) and any(returns(loop.body) for loop in code.own(ast.For)):
         return "early-return", (
             "Your `return` is inside the loop, so the function ends in the first pass. Collect the"
             " result in the loop, and return it afterwards."
@@ -100,9 +81,10 @@ def _leaves_a_loop(code: Code) -> Verdict | None:
 
 def _overwrites(code: Code) -> Verdict | None:
     """A variable that a loop sets and never reads, and that is read after it."""
-    names = list(code.own(ast.Name))
-    for loop in () if any(code.own(ast.Break)) else islice(code.own(ast.For), _MOST_READ):
-        reads = [n for n in names if isinstance(n.ctx, ast.Load) and n.lineno >= loop.lineno]
+    for loop in () if code.own(ast.Break) else code.own(ast.For)[:_MOST_LOOPS]:
+        reads = [
+            n for n in code.own(ast.Name) if isinstance(n.ctx, ast.Load) and n.lineno >= loop.lineno
+        ]
         inside = {n.id for n in reads if n.lineno <= (loop.end_lineno or 0)}
         targets = (getattr(s.targets[0], "id", "") for s in loop.body if isinstance(s, ast.Assign))
         if lost := sorted({n.id for n in reads}.intersection(targets) - inside):
@@ -114,9 +96,7 @@ def _overwrites(code: Code) -> Verdict | None:
 
 
 def _tests_the_whole(code: Code) -> Verdict | None:
-    exercise = code.exercise
-    is_entrywise = isinstance(exercise, FormulaExercise) and exercise.formula.is_entrywise
-    if not is_entrywise and not getattr(exercise, "per_example", ()):
+    if not code.is_entrywise and not getattr(code.exercise, "per_example", ()):
         return None
     # An `if` that only checks or guards the input chooses no result.
     choices = (each for each in code.own(ast.If) if isinstance(each.body[-1], ast.Return))

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from grader.checks.answer import Answer
-from grader.checks.causes import Verdict, by_a_factor
 from grader.checks.mismatch import BadReply
 from grader.course.exercises import Formula
 from grader.course.tables import table
 from grader.feedback import fitting
+from grader.mistakes import Verdict
 from grader.probes import Array, Probe, distinct
 from grader.probes.tables import Mutants, shapes_of
 
@@ -39,16 +39,12 @@ def best_match(
     if habit:
         return habit
     if has_right_shapes:
-        fitted = fitting.fit(formula, practice.has_kinks, probes, given, expected) or by_a_factor(
-            given, expected
-        )
-        if fitted:
+        fitted = fitting.fit(formula, practice.has_kinks, probes, given, expected)
+        if fitted := fitted or fitting.by_a_factor(given, expected):
             return fitted
     if practice.is_guarded and failure.probe and _is_right_when_swapped(answer, failure.probe):
-        return (
-            "swapped-arguments",
-            f"You have {' and '.join(formula.input_names)} in each other's places.",
-        )
+        names = " and ".join(formula.input_names)
+        return "swapped-arguments", f"You have {names} in each other's places."
     if not group:
         return None
     # A multiple of the right values would also match a multiple of the mutant that negates them.
@@ -73,13 +69,13 @@ def _observe(answer: Answer, failure: BadReply) -> Iterator[tuple[Probe, Array |
     for batch in answer.practice.evidence:
         replies = failure.replies_to(batch) or answer.replies_to(batch)
         for each, reply in zip(batch.probes, replies, strict=True):
-            as_given, (as_read, fragility) = (
-                each.numbers(reply.value),
-                answer.read(each, reply, True),
-            )
+            as_read, fragility = answer.read(each, reply, as_called=True)
             # A mutant that fails on some shapes is matched by an answer that fails on the same.
             is_detour = fragility == "fixed-rank" and reply.error and each.expected.ndim == 2
-            yield each, as_given if as_read is None or is_detour else np.asarray(as_read)
+            yield (
+                each,
+                each.numbers(reply.value) if as_read is None or is_detour else np.asarray(as_read),
+            )
 
 
 def _first_match(group: Mutants, given: Array, slack: float, scaled: bool) -> Verdict | None:

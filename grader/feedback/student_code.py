@@ -2,11 +2,11 @@
 
 import ast
 import warnings
-from collections.abc import Iterator
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from grader.course import Exercise
+from grader.course.exercises import FormulaExercise
 
 _LONGEST = 20_000
 _DEEPEST = 60
@@ -18,19 +18,24 @@ class Code:
 
     def __init__(self, source: str, exercise: Exercise) -> None:
         self.source, self.exercise = source if len(source) <= _LONGEST else "", exercise
+        self.formula = exercise.formula if isinstance(exercise, FormulaExercise) else None
+        self.is_entrywise = self.formula is not None and self.formula.is_entrywise
 
     @cached_property
-    def _nodes(self) -> list[ast.AST]:
+    def _nodes(self) -> dict[type, list[Any]]:
+        """By kind, the outermost first."""
         try:
             with warnings.catch_warnings(action="ignore"):
                 level: list[ast.AST] = [ast.parse(self.source)]
         except (SyntaxError, ValueError, RecursionError, MemoryError):
-            return []
-        nodes: list[ast.AST] = []
+            return {}
+        nodes: dict[type, list[Any]] = {}
         for _ in range(_DEEPEST):
-            nodes += level
-            level = [child for node in level for child in ast.iter_child_nodes(node)]
-        return [] if level else nodes
+            for node in level:
+                nodes.setdefault(type(node), []).append(node)
+            if not (level := [child for node in level for child in ast.iter_child_nodes(node)]):
+                return nodes
+        return {}
 
     @cached_property
     def function(self) -> ast.FunctionDef | None:
@@ -40,17 +45,19 @@ class Code:
 
     def all(self, kind: type[Node]) -> list[Node]:
         """In the function, its helpers and its imports."""
-        return [node for node in self._nodes if isinstance(node, kind)]
+        return self._nodes.get(kind, [])
 
-    def own(self, kind: type[Node]) -> Iterator[Node]:
-        """In the function, less those that are defined inside it."""
-        waiting: list[ast.AST] = [*self.function.body] if self.function else []
-        while waiting:
-            node = waiting.pop()
-            if isinstance(node, kind):
-                yield node
+    @cached_property
+    def _own_nodes(self) -> list[ast.AST]:
+        nodes: list[ast.AST] = [*self.function.body] if self.function else []
+        for node in nodes:
             if not isinstance(node, (ast.FunctionDef, ast.Lambda)):
-                waiting += ast.iter_child_nodes(node)
+                nodes += ast.iter_child_nodes(node)
+        return nodes
+
+    def own(self, kind: type[Node]) -> list[Node]:
+        """In the function, less those that are defined inside it."""
+        return [node for node in self._own_nodes if type(node) is kind] if self.all(kind) else []
 
     def calls(self, *names: str) -> list[ast.Call]:
         """Of functions and of methods."""
@@ -62,8 +69,11 @@ class Code:
         return [each.arg for each in (*args.posonlyargs, *args.args)] if args else []
 
     def names(self, context: type[ast.expr_context]) -> set[str]:
-        nodes = ast.walk(self.function) if self.function else ()
-        return {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, context)}
+        """In the function, and in those that are defined inside it."""
+        if not (function := self.function):
+            return set()
+        lines = range(function.lineno, (function.end_lineno or 0) + 1)
+        return {n.id for n in self.all(ast.Name) if n.lineno in lines and type(n.ctx) is context}
 
 
 def name_of(node: ast.AST) -> str:
