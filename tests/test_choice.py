@@ -258,9 +258,8 @@ def libraries_of(kit, code, forbid=(), **files):
         def practise():
             return float(not session.call("linear", Calls([Call((1.0,))]))[0].error)
 
-        return candidates.choose(
-            course.catalogue["linear"], submission, session, practise
-        ).libraries
+        chooser = candidates.Chooser(submission.program, session)
+        return chooser.choose(course.catalogue["linear"], practise).libraries
 
 
 @pytest.mark.parametrize(

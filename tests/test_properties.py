@@ -35,7 +35,7 @@ nodes = st.recursive(
     st.none()
     | st.integers()
     | st.floats()
-    | st.sampled_from(["f", "i", "list", "dict", "other", 0, 2]),
+    | st.sampled_from(["f", "i 2", "f 0 3", "f -1", "f 999999 0", "text", "list", "dict", "other"]),
     lambda items: st.lists(items, max_size=5) | st.dictionaries(st.text(max_size=1), items),
 )
 

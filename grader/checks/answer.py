@@ -102,14 +102,14 @@ class Answer:
         """Require the right results. Unless `strict`, right mathematics in fragile code passes."""
         if not batch.probes:
             return
-        if batch.is_plain and not self._lenders:
-            numbers = self._session.numbers_ahead(self.exercise.id, batch.calls, batch.shapes)
+        if batch.nodes and not self._lenders:
+            numbers = self._session.numbers_ahead(self.exercise.id, batch.calls, batch.nodes)
             if numbers is not None and batch.accepts(numbers):
                 self.asked.append(batch.calls)
                 return
         replies = self.replies_to(batch)
         given: list[Any] = [p.numbers(r.value) for p, r in zip(batch.probes, replies, strict=True)]
-        has_shapes = [each is not None and list(each.shape) for each in given] == batch.shapes
+        has_shapes = all(map(Probe.fits, batch.probes, given))
         if has_shapes and batch.accepts(np.concatenate(given, axis=None)):
             return
         for each, reply in zip(batch.probes, replies, strict=True):

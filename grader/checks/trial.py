@@ -1,6 +1,5 @@
 """Running an exercise's checks on one answer, and the record of what they found."""
 
-from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import pytest
@@ -22,8 +21,7 @@ class Finding(NamedTuple):
     failure: Failure
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     exercise: Exercise
     checks: list[Check]
     findings: tuple[Finding, ...] = ()
@@ -74,27 +72,29 @@ def carried_on(trial: Trial, suite: Suite, answer: Answer, is_secret: bool) -> T
     """With the open or the secret checks run too, passing over those that can earn nothing."""
     for check in trial.checks:
         category = check.category
-        is_settled = category in trial.lost or (category != "values" and trial.is_wrong)
-        if check.is_secret != is_secret or is_settled:
+        if check.is_secret != is_secret:
+            continue
+        if trial.lost and (category in trial.lost or (category != "values" and trial.is_wrong)):
             continue
         if trial.findings and trial.was_stopped and not (is_secret and category in _ESSENTIAL):
             # One timeout for an exercise is enough.
-            trial = replace(trial, lost=trial.lost | {category})
+            trial = trial._replace(lost=trial.lost | {category})
         elif failure := _failure(suite, check, answer):
             lost = trial.lost | ({category} - {"key"})
-            trial = replace(trial, findings=(*trial.findings, Finding(check, failure)), lost=lost)
+            trial = trial._replace(findings=(*trial.findings, Finding(check, failure)), lost=lost)
     if answer.fragilities:
-        trial = replace(trial, lost=trial.lost | {"inputs"})
+        trial = trial._replace(lost=trial.lost | {"inputs"})
     if is_secret or not (answer.fragilities or answer.output):
         return trial
-    return replace(trial, fragilities=tuple(answer.fragilities.values()), output=answer.output)
+    return trial._replace(fragilities=tuple(answer.fragilities.values()), output=answer.output)
 
 
 def _failure(suite: Suite, check: Check, answer: Answer) -> Failure | None:
     try:
         suite.run(check, answer)
     except Mismatch as mismatch:
-        return mismatch.failure
+        # Its frames would keep all of the submission alive until the next garbage collection.
+        return mismatch.with_traceback(None).failure
     except Stopped as stopped:
         return Failure(str(stopped), "timeout" if stopped.timed_out else "crash", was_stopped=True)
     except (AssertionError, pytest.fail.Exception) as error:

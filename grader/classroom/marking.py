@@ -5,6 +5,7 @@ import multiprocessing.util
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.course import Course
 from grader.errors import Unconfined, Unreadable
@@ -13,6 +14,9 @@ from grader.sandbox import limits
 from grader.sandbox.launcher import Launcher
 from grader.submissions.reader import Submission
 from grader.text import printable
+
+if TYPE_CHECKING:
+    from grader.grading.engine import Grader
 
 
 @dataclass
@@ -24,31 +28,33 @@ class WorkerGrader:
     unconfined: bool
     # Folders that student code must not read, wherever they are.
     secrets: tuple[Path, ...] = ()
-    _is_proven: bool = False
+    _proven: "Grader | None" = None
 
     def grade(self, submission: Submission) -> Report:
         """Whatever goes wrong with one submission, it alone goes ungraded."""
-        launcher = _launcher(self.unconfined)
-
-        from grader.grading.engine import Grader
-
-        grader = Grader(self.course, launcher, self.seed)
-        if not self._is_proven:
-            launcher.hide(self.secrets)
-            grader.prove()
-            self._is_proven = True
-            if multiprocessing.parent_process():
-                gc.freeze()  # Most of what there is by now lasts as long as the worker.
+        grader = self._proven = self._proven or self._prove()
         try:
             return grader.grade(submission)
         except (OSError, Unconfined, Unreadable):
             raise
         except Exception as error:
-            launcher.close()
+            grader.launcher.close()
             _launcher.cache_clear()
-            self._is_proven = False
+            self._proven = None
             cause = printable(f"{type(error).__name__}: {error}")
             raise Unreadable(f"The grader failed on it ({cause}).") from error
+
+    def _prove(self) -> "Grader":
+        launcher = _launcher(self.unconfined)
+        launcher.hide(self.secrets)
+
+        from grader.grading.engine import Grader
+
+        grader = Grader(self.course, launcher, self.seed)
+        grader.prove()
+        if multiprocessing.parent_process():
+            gc.freeze()  # Most of what there is by now lasts as long as the worker.
+        return grader
 
 
 def warm_up(unconfined: bool) -> None:

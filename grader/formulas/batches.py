@@ -28,6 +28,12 @@ def drawn_batch(course: Course, name: str, category: str, seed: int) -> Batch:
     exercise = course.catalogue[name]
     if isinstance(exercise, CodeExercise):
         return calls.batch(course, exercise, category, seed)
+    return _drawn_builder(course, name, seed).batch(category)
+
+
+@lru_cache(maxsize=1)
+def _drawn_builder(course: Course, name: str, seed: int) -> Builder:
+    exercise = course.catalogue[name]
     assert isinstance(exercise, FormulaExercise)
     right, function = (reference(course, each) for each in (name, exercise.formula.name))
-    return builder(exercise, right, function, drawn(seed)).batch(category)
+    return builder(exercise, right, function, drawn(seed))

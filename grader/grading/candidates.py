@@ -4,16 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from grader.course import Exercise
 from grader.errors import Unreadable
 from grader.grading.libraries import broken_library, missing_library, was_stopped_by
 from grader.sandbox.program import MOST_CANDIDATES, Candidate, Choice, Program
 from grader.sandbox.session import Session, Stopped
-from grader.submissions.reader import Submission
 from grader.text import listing, printable
 
 _MOST_SOURCE = 20_000
@@ -40,67 +37,55 @@ class _Tried(NamedTuple):
     missing: str
 
 
-@dataclass
-class _Record:
-    """What the choices so far in one session have shown."""
+class Chooser:
+    """For one submission. Prerequisites are chosen before their dependants."""
 
-    counted: dict[str, _Tried] = field(default_factory=dict)
-    # How far each copy of the work falls short of the best answers, on the practice checks.
-    shortfall: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    def __init__(self, program: Program, session: Session) -> None:
+        self.program, self.session = program, session
+        self.counted: dict[str, _Tried] = {}
+        # How far each copy of the work falls short of the best answers, on the practice checks.
+        self.shortfall: dict[str, float] = defaultdict(float)
 
+    def choose(self, exercise: Exercise, practise: Callable[[], float]) -> Chosen:
+        """`practise` runs the practice checks on whatever the session calls, and gives the share.
 
-_RECORDS: WeakKeyDictionary[Session, _Record] = WeakKeyDictionary()
-
-
-def choose(
-    exercise: Exercise, submission: Submission, session: Session, practise: Callable[[], float]
-) -> Chosen:
-    """`practise` runs the practice checks on whatever the session calls, and gives the share.
-
-    It is called once for a keyed exercise. The session is left calling the chosen answer.
-    """
-    program = submission.program
-    session.must_finish = program.is_marked
-    with suppress(Stopped):
-        session.load()
-    candidates = session.candidates.get(exercise.id)
-    if not candidates:
-        practise()
-        return Chosen(0, "", "", [])
-    record = _RECORDS.setdefault(session, _Record())
-    contest = _Contest(exercise, program, session, practise, record)
-    best = contest.of_keyed() if exercise.is_keyed else contest.of_code()
-    session.select(exercise.id, best.choice)
-    record.counted[exercise.id] = best
-    winner = candidates[best.choice.number]
-    notes, flags = list(_notes(exercise, winner, candidates)), []
-    if missing := contest.missing_library(best):
-        if program.is_marked:
-            raise Unreadable(missing)
-        notes.append(missing)
-    if exercise.is_keyed and any(each.main_in for each in _rivals(winner, candidates)):
-        flags = notes[-1:]
-    elif len(candidates) > MOST_CANDIDATES and best.share < 1 and not exercise.is_keyed:
-        flags = [f"Only {MOST_CANDIDATES} of the versions of {exercise.id} were tried."]
-    notes = list(dict.fromkeys(notes + flags))
-    source = _source(winner, program)
-    return Chosen(
-        best.attempt, printable(winner.place), source, notes, best.libraries, tuple(flags)
-    )
+        It is called once for a keyed exercise. The session is left calling the chosen answer.
+        """
+        program, session = self.program, self.session
+        session.must_finish = program.is_marked
+        with suppress(Stopped):
+            session.load()
+        candidates = session.candidates.get(exercise.id)
+        if not candidates:
+            practise()
+            return Chosen(0, "", "", [])
+        contest = _Contest(self, exercise, practise)
+        best = contest.of_keyed() if exercise.is_keyed else contest.of_code()
+        session.select(exercise.id, best.choice)
+        self.counted[exercise.id] = best
+        winner = candidates[best.choice.number]
+        notes, flags = list(_notes(exercise, winner, candidates)), []
+        if missing := contest.missing_library(best):
+            if program.is_marked:
+                raise Unreadable(missing)
+            notes.append(missing)
+        if exercise.is_keyed and any(each.main_in for each in _rivals(winner, candidates)):
+            flags = notes[-1:]
+        elif len(candidates) > MOST_CANDIDATES and best.share < 1 and not exercise.is_keyed:
+            flags = [f"Only {MOST_CANDIDATES} of the versions of {exercise.id} were tried."]
+        notes = list(dict.fromkeys(notes + flags))
+        place, source = printable(winner.place), _source(winner, program)
+        return Chosen(best.attempt, place, source, notes, best.libraries, tuple(flags))
 
 
 class _Contest:
-    def __init__(
-        self,
-        exercise: Exercise,
-        program: Program,
-        session: Session,
-        practise: Callable[[], float],
-        record: _Record,
-    ) -> None:
-        self._exercise, self._program, self._session = exercise, program, session
-        self._practise, self._record = practise, record
-        self._candidates = session.candidates[exercise.id][:MOST_CANDIDATES]
+    """Among the candidates of one exercise."""
+
+    def __init__(self, chooser: Chooser, exercise: Exercise, practise: Callable[[], float]) -> None:
+        self._program, self._session = chooser.program, chooser.session
+        self._counted, self._shortfall = chooser.counted, chooser.shortfall
+        self._exercise, self._practise = exercise, practise
+        self._candidates = self._session.candidates[exercise.id][:MOST_CANDIDATES]
         self._tried: list[_Tried] = []
 
     def of_keyed(self) -> _Tried:
@@ -108,9 +93,7 @@ class _Contest:
 
         def rank(number: int) -> tuple[bool, float]:
             candidate = self._candidates[number]
-            shortfall = min(
-                (self._record.shortfall[c] for c in self._copies(candidate)), default=1e9
-            )
+            shortfall = min((self._shortfall[c] for c in self._copies(candidate)), default=1e9)
             return candidate.kind != self._candidates[0].kind, round(shortfall, 6)
 
         number = min(range(len(self._candidates)), key=rank)
@@ -118,6 +101,9 @@ class _Contest:
         return self._tried[0]
 
     def of_code(self) -> _Tried:
+        if len(self._candidates) == 1:
+            self._try_both_ways(0, is_patient=True)
+            return max(self._tried, key=self._worth)
         numbers = [n for n, each in enumerate(self._candidates) if each.kind != "stub" or n == 0]
         # What takes long waits until nothing quicker has proved right.
         is_alone = len(numbers) == 1
@@ -130,7 +116,7 @@ class _Contest:
             shares = (each.share for each in self._tried if each.choice.number == number)
             shortfall = best.share - max(shares, default=0)
             for copy in self._copies(candidate):
-                self._record.shortfall[copy] += shortfall
+                self._shortfall[copy] += shortfall
         return best
 
     def _copies(self, candidate: Candidate) -> set[str]:
@@ -165,7 +151,7 @@ class _Contest:
         """The exercises that it calls whose names, beside it, mean other than what counts."""
         names = []
         for name, (parameters, fingerprint) in candidate.doubtful.items():
-            if counted := self._record.counted.get(name):
+            if counted := self._counted.get(name):
                 answer = self._session.candidates[name][counted.choice.number]
                 # A function that takes other arguments, or the same in another order, is another.
                 is_same = parameters in ("", answer.parameters) or not self._exercise.is_keyed
@@ -183,8 +169,7 @@ class _Contest:
                 return False
         share, candidate = self._practise(), self._candidates[choice.number]
         # A prerequisite's use of a library is charged to the prerequisite.
-        counted = self._record.counted
-        charged = (counted[n].libraries for n in self._exercise.needs if n in counted)
+        charged = (self._counted[n].libraries for n in self._exercise.needs if n in self._counted)
         indirect = session.libraries.union([] if choice.relinked else candidate.borrowed_libraries)
         libraries = frozenset(candidate.libraries) | indirect.difference(*charged)
         # A training loop that stops for want of a library leaves no error, only wrong numbers.

@@ -4,7 +4,7 @@ All feedback is written before the first secret input is sent, and no text or nu
 is shown afterwards. So student code cannot pass a hidden input on, even later.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -34,6 +34,7 @@ class Marking:
         self._course, self._seed, self._suite = course, seed, suite_of(course)
         self._submission, self._session = submission, session
         self._trials: dict[str, Trial] = {}
+        self._chooser = candidates.Chooser(submission.program, session)
         self._chosen: dict[str, candidates.Chosen] = {}
         self._is_real: dict[str, bool] = {}
         self._credited: set[str] = set()
@@ -48,7 +49,7 @@ class Marking:
             sum(each.kind != "stub" for each in found) < 2
             for found in self._session.candidates.values()
         ):
-            self._call_ahead(in_order, is_secret=False)
+            self._call_ahead(in_order, False, meanwhile=partial(self._draw_ahead, in_order))
         for exercise in in_order:
             self._practise(exercise)
             if exercise.id in asked:
@@ -65,10 +66,21 @@ class Marking:
                 results[exercise.id] = self._concluded(results[exercise.id], trial)
         return results
 
-    def _call_ahead(self, exercises: Iterable[Exercise], is_secret: bool) -> None:
+    def _call_ahead(
+        self,
+        exercises: Iterable[Exercise],
+        is_secret: bool,
+        meanwhile: Callable[[], None] | None = None,
+    ) -> None:
         script = [(e.id, calls) for e in exercises for calls in self._likely_calls(e, is_secret)]
         with suppress(Stopped):
-            self._session.call_ahead(script)
+            self._session.call_ahead(script, meanwhile)
+
+    def _draw_ahead(self, exercises: Iterable[Exercise]) -> None:
+        """The secret inputs take about as long to draw as the child takes over the open ones."""
+        for exercise in exercises:
+            if (candidate := self._session.candidate(exercise.id)) and candidate.kind == "written":
+                self._likely_calls(exercise, is_secret=True)
 
     def _likely_calls(self, exercise: Exercise, is_secret: bool) -> list[Calls]:
         """What was asked of the last answer that passed; before there is one, its probes."""
@@ -94,7 +106,7 @@ class Marking:
             tried.append(self._run(fresh, is_secret=False))
             return scoring.share(tried[-1][0])
 
-        chosen = candidates.choose(exercise, self._submission, self._session, practise)
+        chosen = self._chooser.choose(exercise, practise)
         self._chosen[exercise.id] = chosen
         self.notes += chosen.notes
         self.flags += chosen.flags
@@ -123,7 +135,7 @@ class Marking:
         if has_failed and self._course.has_keys and not (trial.was_stopped or trial.is_untouched):
             lent = tuple(filter(self._was_attempted, self._faulty_needs(trial.exercise)))
             if set(lent) - set(before.lent):
-                second = self._carried_on(replace(before, lent=lent), is_secret)
+                second = self._carried_on(before._replace(lent=lent), is_secret)
                 gain = scoring.share(second) - scoring.share(trial)
                 if second.borrowed and gain >= 0:
                     trial, is_credited = second, is_credited or gain > 0
@@ -138,7 +150,7 @@ class Marking:
             is_secret or all(c.is_secret or c.is_built_in for c in trial.checks)
         ):
             self._suite.scripts[trial.exercise.id, is_secret] = (self._seed, answer.asked)
-        return replace(trial, borrowed=trial.borrowed | borrowed) if borrowed else trial
+        return trial._replace(borrowed=trial.borrowed | borrowed) if borrowed else trial
 
     def _answer(
         self, exercise: Exercise, lent: Collection[str], borrowed: set[str], is_secret: bool = False
@@ -233,18 +245,15 @@ class Marking:
         unread = questions.flags(trial) * self._course.has_keys
         self.notes += unread
         self.flags += unread
+        categories = scoring.categories(trial)
         if trial.is_faulty:
             status = "partial" if share or questions.is_partly_answered(trial) else result.status
         else:
             # In a release, an exercise may have no check but hidden ones.
-            is_checked = trial.exercise.is_keyed or scoring.categories(trial)
+            is_checked = trial.exercise.is_keyed or categories
             status = "passed" if trial.exercise.can_be_marked and is_checked else "pending"
         credited = sorted(trial.borrowed) if result.id in self._credited else []
         result = replace(
-            result,
-            status=status,
-            share=share,
-            categories=scoring.categories(trial),
-            credited_for=credited,
+            result, status=status, share=share, categories=categories, credited_for=credited
         )
         return explanation.concluded(result, trial)

@@ -10,6 +10,7 @@ from grader.probes.reading import Array as Array
 from grader.probes.reading import Form, as_numbers
 from grader.sandbox.calls import Calls
 from grader.sandbox.program import Call
+from grader.sandbox.wire import array_node
 
 RELATIVE_TOLERANCE = 1e-6
 ABSOLUTE_TOLERANCE = 1e-9
@@ -35,6 +36,13 @@ class Probe(NamedTuple):
     def numbers(self, value: Any) -> Array | None:
         """What to compare, of a value that the call returned."""
         return self.form.numbers(value, self.call.args) if self.form else as_numbers(value)
+
+    @property
+    def node(self) -> Any:
+        """How the child announces a result that can be compared as it comes. None if none can."""
+        if not self.form:
+            return array_node(self.expected.shape)
+        return None if self.form.effect else ["list", *map(array_node, self.form.parts.values())]
 
     def accepts(self, given: Array) -> Any:
         """Entry by entry. A nan is never accepted."""
@@ -65,8 +73,8 @@ class Batch:
 
     def __init__(self, probes: Iterable[Probe]) -> None:
         self.probes = list(probes)
-        self.shapes = [list(each.expected.shape) for each in self.probes]
-        self.is_plain = not any(each.form for each in self.probes)
+        nodes = [each.node for each in self.probes]
+        self.nodes = nodes if all(nodes) else None
         self.low = np.concatenate([[], *(each.low for each in self.probes)], axis=None)
         self.high = np.concatenate([[], *(each.high for each in self.probes)], axis=None)
 
@@ -76,9 +84,10 @@ class Batch:
 
     def accepts(self, numbers: Array) -> bool:
         """Of all its results, end to end."""
-        is_whole = len(numbers) == len(self.low)
-        return is_whole and np.count_nonzero((self.low <= numbers) & (numbers <= self.high)) == len(
-            numbers
+        if len(numbers) != len(self.low):
+            return False
+        return bool(
+            np.count_nonzero((self.low <= numbers) & (numbers <= self.high)) == len(numbers)
         )
 
     @cached_property

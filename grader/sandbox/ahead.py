@@ -9,13 +9,13 @@ from typing import Any
 
 from grader.sandbox.calls import Calls, Raised, Reply, is_exhausted, read_replies
 from grader.sandbox.program import Choice
-from grader.sandbox.wire import Malformed, Message, texts
+from grader.sandbox.wire import Malformed, Message, as_floats, texts
 
 # A call that takes longer ends the pass, and is then made on its own with its full time.
 CALL_SECONDS = 0.15
 
 Script = Sequence[tuple[str, Calls]]
-_PLAIN = {"values", "size"}
+_PLAIN = {"values", "end"}
 
 
 class Ahead:
@@ -39,15 +39,14 @@ class Ahead:
     def forget(self) -> None:
         self._parts = {}
 
-    def numbers(self, name: str, choice: Choice | None, calls: Calls, shapes: list[Any]) -> Any:
-        """The results end to end, if they are arrays of these shapes and nothing else happened."""
+    def numbers(self, name: str, choice: Choice | None, calls: Calls, nodes: list[Any]) -> Any:
+        """The results end to end, if they have these types and shapes and nothing else happened."""
         part = self._parts.get((name, choice, calls.payload))
-        if part is None or not part.header.keys() <= _PLAIN:
+        if part is None or part.header.keys() != _PLAIN:
             return None
-        try:
-            return part.numbers if [node[1:] for node in part.header["values"]] == shapes else None
-        except (KeyError, TypeError):
-            return None
+        values = part.header["values"]
+        fits = values == nodes or (type(values) is list and [*map(as_floats, values)] == nodes)
+        return part.numbers if fits else None
 
     def replies(
         self, name: str, choice: Choice | None, calls: Calls

@@ -46,23 +46,22 @@ class Calls:
 
     def __init__(self, calls: Sequence[Call]) -> None:
         memory, packed = bytearray(), []
-        views: list[_View] = []
-
-        def placed(value: Any) -> Any:
-            if type(value) in (list, tuple):
-                return type(value)(map(placed, value))
-            if not isinstance(value, np.ndarray) or value.dtype.hasobject:
-                return value
-            views.append(_View(value.shape, value.dtype.str, memory, len(memory)))
-            memory.extend(value.tobytes() + bytes(-value.nbytes % _ALIGNMENT))
-            return views[-1]
-
         for args, kwargs, entrywise in calls:
-            keywords = {name: placed(value) for name, value in (kwargs or {}).items()}
+            keywords = {name: _placed(value, memory) for name, value in (kwargs or {}).items()}
             is_nested = any(type(arg) in (list, tuple) for arg in args)
-            packed.append((placed(args), keywords, entrywise, is_nested, len(memory)))
+            packed.append((_placed(args, memory), keywords, entrywise, is_nested, len(memory)))
         self.count = len(calls)
         self.payload = pickle.dumps((memory, packed), protocol=5)
+
+
+def _placed(value: Any, memory: bytearray) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)([_placed(item, memory) for item in value])
+    if not isinstance(value, np.ndarray) or value.dtype.hasobject:
+        return value
+    view = _View(value.shape, value.dtype.str, memory, len(memory))
+    memory.extend(value.tobytes() + bytes(-value.nbytes % _ALIGNMENT))
+    return view
 
 
 def read_replies(message: Message, calls: int) -> list[Reply]:

@@ -85,11 +85,9 @@ class Child:
         if not is_wanted:
             self._tell(done=True)
             return
-        for name in program.homes:
-            found = [answer.candidate for answer in plan.answers(name)]
-            self._replies.write(Writer().frame({"exercise": name, "candidates": found}))
         self._tell(
             done=True,
+            candidates={name: [a.candidate for a in plan.answers(name)] for name in program.homes},
             skipped=list(plan.syntax_errors())[:_MOST_SKIPPED],
             other_functions=plan.other_functions(),
         )
@@ -136,10 +134,9 @@ class Child:
             if name != current:
                 self._reset()
                 current, function = name, self._loader.function(name)
-            size = writer.size
-            parts.append(self._outcome(function, payload, writer))
-            parts[-1]["size"] = writer.size - size
-            if self._reported - started > _AHEAD_SECONDS or writer.size > MAX_NUMBERS:
+            parts.append(part := self._outcome(function, payload, writer))
+            part["end"] = size = writer.size
+            if self._reported - started > _AHEAD_SECONDS or size > MAX_NUMBERS:
                 break
         self._tell(writer, done=True, parts=parts)
 

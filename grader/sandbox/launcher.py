@@ -13,7 +13,7 @@ from typing import IO, Any, NamedTuple, Self
 
 from grader.errors import GraderFault
 from grader.sandbox import limits, scratch
-from grader.sandbox.readable import is_exposed, library_folders
+from grader.sandbox.readable import is_any_exposed, library_folders
 
 # The kit's parent leaves the path once it is imported.
 _BOOT = """
@@ -70,7 +70,7 @@ class Launcher:
         new = {path.resolve() for path in secrets} - self._secrets
         self._secrets |= new
         # Landlock already denies most places. Where file modes may stand in for it, all count.
-        if any(self.accepts is limits.can_keep_secrets or is_exposed(path) for path in new):
+        if new and (self.accepts is limits.can_keep_secrets or is_any_exposed(new)):
             self.close()
             self._open()
 

@@ -49,11 +49,12 @@ def numpy_file() -> Path:
     return Path(spec.origin).absolute()
 
 
-def is_exposed(path: Path) -> bool:
-    """Whether confined code could read this resolved path, were it not named as a secret."""
-    if path.is_relative_to(PACKAGE):
-        return False  # Always hidden, as a whole.
-    return any(path.is_relative_to(root) for roots in _roots() for root in roots)
+def is_any_exposed(paths: Iterable[Path]) -> bool:
+    """Whether confined code could read one of these resolved paths, were it not named a secret."""
+    # The kit is always hidden, as a whole.
+    outside = [path for path in paths if not path.is_relative_to(PACKAGE)]
+    roots = set.union(*_roots()) if outside else set()
+    return any(not roots.isdisjoint([path, *path.parents]) for path in outside)
 
 
 def readable_paths(secrets: Iterable[str]) -> Iterator[tuple[str, bool]]:

@@ -14,7 +14,13 @@ from grader.sandbox.calls import Calls, Raised, Reply, is_exhausted, read_replie
 from grader.sandbox.launcher import Launcher, Process
 from grader.sandbox.program import Candidate, Choice, Program
 from grader.sandbox.watchdog import Watchdog
-from grader.sandbox.wire import Malformed, Message, texts
+from grader.sandbox.wire import (
+    MAX_HEADER_BYTES,
+    MAX_TRUSTED_HEADER_BYTES,
+    Malformed,
+    Message,
+    texts,
+)
 from grader.text import printable
 
 # Computes a lent function from a student's arguments, or gives None if they make no sense.
@@ -165,23 +171,24 @@ class Session:
                 " limits.submission_seconds in the course file."
             )
 
-    def call_ahead(self, script: ahead.Script) -> None:
-        """Make now the calls that checks are likely to ask for."""
+    def call_ahead(self, script: ahead.Script, meanwhile: Callable[[], None] | None) -> None:
+        """Make now the calls that checks are likely to ask for. `meanwhile` is off the clock."""
         self.load()
         chosen = self._program.chosen
         script = [(name, calls) for name, calls in script if self._is_ready(name)]
         request = ("", chosen, [(name, calls.payload) for name, calls in script], ())
         read, count = partial(self._ahead.read, script, chosen), sum(c.count for _, c in script)
         if script:
-            self._exchange(request, read, count, {}, min(ahead.CALL_SECONDS, self._call_seconds))
+            seconds = min(ahead.CALL_SECONDS, self._call_seconds)
+            self._exchange(request, read, count, {}, seconds, meanwhile)
 
     def _is_ready(self, name: str) -> bool:
         choice, candidate = self._program.chosen.get(name, Choice()), self.candidate(name)
         is_plain = not (candidate and (candidate.is_active or choice.relinked))
         return is_plain or (name, choice) in self._prepared
 
-    def numbers_ahead(self, name: str, calls: Calls, shapes: list[Any]) -> Any:
-        return self._ahead.numbers(name, self._program.chosen.get(name), calls, shapes)
+    def numbers_ahead(self, name: str, calls: Calls, nodes: list[Any]) -> Any:
+        return self._ahead.numbers(name, self._program.chosen.get(name), calls, nodes)
 
     def call(
         self,
@@ -245,6 +252,7 @@ class Session:
         calls: int | None,
         lenders: Mapping[str, Lender],
         seconds: float,
+        meanwhile: Callable[[], None] | None = None,
     ) -> Any:
         """Send a request and read its answer. `calls` is None where top-level code may run."""
         watchdog = self._watchdog
@@ -254,6 +262,10 @@ class Session:
         try:
             if request:
                 self._send(request)
+            if meanwhile:
+                watchdog.waiting = False
+                meanwhile()
+                watchdog.waiting = True
             message = self._await_done(calls, lenders)
             if not watchdog.was_in_time():
                 raise EOFError  # Or the next call would get the blame.
@@ -270,13 +282,11 @@ class Session:
     def _await_done(self, calls: int | None, lenders: Mapping[str, Lender]) -> Message:
         assert self._process
         restarts_left = calls or 0
-        while "done" not in (message := Message.read(self._process.replies)).header:
+        longest = MAX_HEADER_BYTES if self._is_loaded else MAX_TRUSTED_HEADER_BYTES
+        while "done" not in (message := Message.read(self._process.replies, longest)).header:
             if "running" in message.header and calls is None:
                 self._running = texts(message.field("running", list), count=4)
                 self._watchdog.restart_clock()
-            elif "candidates" in message.header and not self._is_loaded:
-                found = [Candidate(*each) for each in message.header["candidates"]]
-                self.candidates[message.header["exercise"]] = found
             elif "progress" in message.header and restarts_left:
                 restarts_left -= 1
                 self._watchdog.restart_clock()
@@ -292,6 +302,8 @@ class Session:
         self._process.requests.flush()
 
     def _read_loaded(self, message: Message) -> None:
+        for name, found in message.field("candidates", dict).items():
+            self.candidates[name] = [Candidate(*each) for each in found]
         self.other_functions += message.field("other_functions", list)
         self._read_prepared(message)
 

@@ -28,6 +28,8 @@ from grader.sandbox.confine import Confinement
 from grader.sandbox.wire import Writer
 
 _ORPHAN_SECONDS = 3_600
+# More than an ordinary submission makes.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def main(mode: str, folder: str, secrets: list[str], memory: int) -> None:
@@ -90,6 +92,7 @@ def _become_child(confinement: Confinement, requests: int, replies: int) -> NoRe
             # Unconfined code can fork, and its copy must not hold the pipe open after a timeout.
             os.register_at_fork(after_in_child=lambda: os.dup2(0, replies))
         gc.enable()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         Child(os.fdopen(requests, "rb"), os.fdopen(replies, "wb")).serve(achieved)
     finally:
         os._exit(1)

@@ -1,17 +1,22 @@
 """Messages from the child: a JSON header and a run of float64s. Nothing in them is trusted.
 
-A value is a JSON scalar, or a list that starts with a tag:
+A value is null, an array, or a list that starts with a tag:
 
-    ["f" | "i", *shape]        an array of floats or of integers, its numbers next in the run
+    "f 2 3", "i 4", "f"        an array of floats or of integers, its numbers next in the run
+    ["text", string]           a string
     ["list", *items]           a list or a tuple
     ["dict", key, item, ...]   a dictionary with string keys
     ["other", description]     anything else
+
+An array is one string since there are hundreds for each submission, and most are only compared.
 """
 
 import json
 import math
+import re
 import struct
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -25,8 +30,11 @@ MAX_DEPTH = 6
 MAX_DIMENSIONS = 8
 MAX_HEADER_BYTES = 2**20
 MAX_DATA_BYTES = 2**25
+# For the message that lists the candidates, which is sent before any student code has run.
+MAX_TRUSTED_HEADER_BYTES = 2**24
 
 _LENGTHS = struct.Struct("<II")
+_ARRAY_NODE = re.compile(rf"[fi]( [0-9]{{1,6}}){{0,{MAX_DIMENSIONS}}}")
 _FLOAT = np.dtype(np.float64)
 # Bound now, so that a student's changes to these modules do not garble honest replies.
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
@@ -46,6 +54,22 @@ class Other(NamedTuple):
     description: str
 
 
+@lru_cache(maxsize=1024)
+def array_node(shape: tuple[int, ...], tag: str = "f") -> str:
+    return " ".join([tag, *map(str, shape)])
+
+
+def as_floats(node: Any) -> Any:
+    """The node as it would be if its integers were floats."""
+    if type(node) is list and node[:1] == ["list"]:
+        return ["list", *(f"f{item[1:]}" if _is_whole(item) else item for item in node[1:])]
+    return f"f{node[1:]}" if _is_whole(node) else node
+
+
+def _is_whole(node: Any) -> bool:
+    return type(node) is str and node[:1] == "i"
+
+
 class Writer:
     """Builds one message."""
 
@@ -63,10 +87,10 @@ class Writer:
         # The usual results come first, as there are hundreds for each submission.
         if type(value) is _NDARRAY and value.dtype is _FLOAT and 0 < value.size <= MAX_NUMBERS:
             self._add(value.tobytes())
-            return ("f", *value.shape)
+            return array_node(value.shape)
         if type(value) in _SCALARS:
             self._add(_pack_float(value))
-            return ("f",)
+            return "f"
         finished = len(self._data)
         try:
             return self._node(value, 0)
@@ -76,7 +100,7 @@ class Writer:
 
     def _node(self, value: Any, depth: int) -> Any:
         if isinstance(value, str):
-            return str(value[: MAX_TEXT if depth else MAX_WRITTEN])
+            return ["text", str(value[: MAX_TEXT if depth else MAX_WRITTEN])]
         if isinstance(value, _ARRAYS) or type(value) in (float, int, bool):
             return self._array(_asarray(value), depth)
         if value is None:
@@ -101,7 +125,7 @@ class Writer:
         kind = array.dtype.kind
         if kind in "fiub":
             self._add(array.astype(_FLOAT, copy=False).tobytes())
-            return ["f" if kind == "f" else "i", *array.shape]
+            return array_node(array.shape, "f" if kind == "f" else "i")
         if kind in "OU" and depth < MAX_DEPTH:
             return self._node(array.tolist(), depth + 1)
         return ["other", f"values of type {array.dtype}"]
@@ -120,9 +144,9 @@ class Message:
         self.header, self.numbers, self._position = header, numbers, 0
 
     @classmethod
-    def read(cls, stream: IO[bytes]) -> "Message":
+    def read(cls, stream: IO[bytes], longest_header: int = MAX_HEADER_BYTES) -> "Message":
         header_bytes, data_bytes = _LENGTHS.unpack(_exactly(stream.read, _LENGTHS.size))
-        if header_bytes > MAX_HEADER_BYTES or data_bytes > MAX_DATA_BYTES or data_bytes % 8:
+        if header_bytes > longest_header or data_bytes > MAX_DATA_BYTES or data_bytes % 8:
             raise Malformed
         try:
             header = json.loads(_exactly(stream.read, header_bytes).decode())
@@ -135,7 +159,7 @@ class Message:
         start = 0
         for header in self.field("parts", list):
             part = Message(header, None)
-            end = start + part.field("size", int)
+            end = part.field("end", int)
             part.numbers, start = self.numbers[start:end], end
             yield part
 
@@ -149,13 +173,15 @@ class Message:
         return value
 
     def decode(self, node: Any, depth: int = 0) -> Any:
-        if node is None or type(node) is str:
-            return node
+        if type(node) is str:
+            return self._array(node)
+        if node is None:
+            return None
         if type(node) is not list or not node or depth > MAX_DEPTH + 1:
             raise Malformed
         tag, *rest = node
-        if tag in ("f", "i"):
-            return self._array(rest, whole=tag == "i")
+        if tag == "text":
+            return texts(rest, count=1)[0]
         if tag == "list":
             return [self.decode(item, depth + 1) for item in rest]
         if tag == "dict" and len(rest) % 2 == 0:
@@ -165,15 +191,13 @@ class Message:
             return Other(*texts(rest, count=1))
         raise Malformed
 
-    def _array(self, shape: list[Any], whole: bool) -> Any:
-        if any(type(length) is not int or length < 0 for length in shape) or _is_huge(shape):
-            raise Malformed
-        start = self._position
+    def _array(self, node: str) -> Any:
+        shape, start = _shape(node), self._position
         self._position += math.prod(shape)
         if self._position > len(self.numbers):
             raise Malformed
         array = self.numbers[start : self._position].reshape(shape)
-        return array.view(Whole) if whole else array
+        return array.view(Whole) if node[0] == "i" else array
 
 
 class Whole(np.ndarray[Any, np.dtype[np.float64]]):
@@ -187,6 +211,13 @@ def texts(node: Any, count: int | None = None) -> list[str]:
     if not all(type(item) is str for item in node):
         raise Malformed
     return node
+
+
+@lru_cache(maxsize=1024)
+def _shape(node: str) -> tuple[int, ...]:
+    if not _ARRAY_NODE.fullmatch(node) or _is_huge(shape := tuple(map(int, node.split()[1:]))):
+        raise Malformed
+    return shape
 
 
 def _is_huge(shape: Sequence[int]) -> bool:
