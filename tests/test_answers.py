@@ -5,16 +5,21 @@ import tomllib
 from collections import defaultdict
 from itertools import zip_longest
 
+import numpy as np
 import pytest
 from support import EXERCISES, LECTURE, ROOT, by_id, read, returning
 
-from grader.course.tables import table as compiled
+from grader.course.tables import table
+
+
+def answers_in(file_name):
+    return tomllib.loads((ROOT / "tests/data" / file_name).read_text("utf-8"))["answer"]
 
 
 def graded(kit, file_name):
     """Answers to different functions share a submission, so their faults must not interact."""
     by_function = defaultdict(list)
-    for answer in tomllib.loads((ROOT / "tests/data" / file_name).read_text("utf-8"))["answer"]:
+    for answer in answers_in(file_name):
         by_function[answer["function"]].append(answer)
     for together in zip_longest(*by_function.values()):
         answers = {answer["function"]: answer for answer in together if answer}
@@ -74,7 +79,7 @@ def test_names(kit, file_name, least_named, most_misnamed):
 def test_answers_that_are_graded_alone(kit, file_name):
     """The mistake "any" asks only for a name."""
     faults = []
-    for answer in tomllib.loads((ROOT / "tests/data" / file_name).read_text("utf-8"))["answer"]:
+    for answer in answers_in(file_name):
         result = alone(kit, answer["function"], answer["code"])
         due = answer.get("mistake")
         is_named = not due or due in result.mistakes[:1] or (due == "any" and result.mistakes)
@@ -92,7 +97,7 @@ def test_answers_that_are_graded_alone(kit, file_name):
     ],
 )
 def test_verdicts_and_names_of_held_out_answers_graded_alone(kit, file_name, misjudged):
-    answers = tomllib.loads((ROOT / "tests/data" / file_name).read_text("utf-8"))["answer"]
+    answers = answers_in(file_name)
     pairs = [(answer, alone(kit, answer["function"], answer["code"])) for answer in answers]
     named = [bool(result.mistakes) for answer, result in pairs if "mistake" in answer]
     print(f"{file_name}: of {len(named)}, {sum(named)} named")
@@ -160,19 +165,13 @@ def test_edges_of_the_contract(kit, name, expression, share, mistake):
 
 
 def test_memorising_the_practice_inputs_earns_nothing(kit):
-    table = {
-        z: y
-        for batch in compiled(LECTURE, "practice", "sigmoid").batches.values()
-        for probe in batch.probes
-        for z, y in zip(
-            probe.call.args[0].flat
-            if hasattr(probe.call.args[0], "flat")
-            else [probe.call.args[0]],
-            probe.expected.flat,
-            strict=True,
-        )
+    batches = table(LECTURE, "practice", "sigmoid").batches.values()
+    seen = {
+        float(z): float(y)
+        for probe in (each for batch in batches for each in batch.probes)
+        for z, y in zip(np.ravel(probe.call.args[0]), probe.expected.flat, strict=True)
     }
-    result = kit.result("sigmoid", f"sigmoid = np.vectorize(lambda z: {table!r}.get(z, 0.5))")
+    result = kit.result("sigmoid", f"sigmoid = np.vectorize(lambda z: {seen!r}.get(z, 0.5))")
     assert (result.score, result.mistakes) == (0, ["hard-coded"])
 
 

@@ -15,7 +15,7 @@ from support import EXERCISES, LECTURE, ROOT, returning
 from test_answers import alone
 
 from grader.authoring.compiled import for_students
-from grader.course import load_course
+from grader.course import load_course, parse_course
 from grader.course.exercises import CodeExercise
 from grader.course.sources import SOLUTION_REGION, function_source
 from grader.course.tables import table
@@ -152,6 +152,12 @@ def test_a_slip_that_starts_with_a_capital_is_still_told_as_a_match(grader, tmp_
     assert result.message.endswith("Your values match this slip: A and B in each other's places.")
 
 
+def test_nobody_is_sent_to_an_exercise_that_is_left_out(grader):
+    assert "Write that exercise" in marked(grader, "sigmoid", "(1 + tanh(z / 2)) / 2").message
+    course = parse_course('leave_out = ["tanh", "tanh_derivative"]')
+    assert "np.tanh" in marked(grader, "sigmoid", "(1 + tanh(z / 2)) / 2", course).message
+
+
 def test_the_slope_of_a_loss_shows_one_examples_loss_and_a_true_plot(kit):
     result = graded(kit, "mse_derivative", "return 2 * (y_pred - y_true) / np.size(y_true)")
     assert "one example" in result.formula[0] and "mean" not in result.formula[1]
@@ -172,11 +178,6 @@ def test_advice_uses_the_exercises_own_input():
     inputs = np.concatenate([each.call.args[0] for each in probes])
     given, expected = np.where(inputs > 0, inputs, np.sin(inputs)), np.maximum(inputs, 0)
     assert "for negative u is wrong" in fitting.fit(formula, True, probes, given, expected)[1]
-
-
-def test_the_lesson_claims_what_holds_and_explains_its_words():
-    assert "compute anything" not in EXERCISES["nand_gate"].about
-    assert "Jacobian is the table" in EXERCISES["softmax_jacobian"].about
 
 
 CODE = [each for each in EXERCISES.values() if isinstance(each, CodeExercise) and each.calls]

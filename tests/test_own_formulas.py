@@ -1,7 +1,8 @@
 """An instructor's own formulas and questions, answered rightly and wrongly."""
 
 import pytest
-from support import ROOT, by_id
+from keyed_support import marked
+from support import ROOT
 
 from grader.course import load_course
 from grader.course.sources import module_files
@@ -16,11 +17,7 @@ SHIFTED = "(z - np.max(z, axis=-1, keepdims=True))"
 
 
 def graded(grader, name, expression):
-    exercise = WIDER.catalogue[name]
-    code = "import numpy as np\nfrom scipy import special, stats\n"
-    code += f"def {exercise.signature}:\n    return {expression}\n"
-    submission = from_source("work", {f"{exercise.section.module}.py": code}, WIDER)
-    return by_id(Grader(WIDER, grader.launcher, 7).grade(submission, [exercise]))[name]
+    return marked(grader, name, f"from scipy import special\nreturn {expression}", WIDER)
 
 
 def test_the_solutions_earn_full_marks_under_any_seed(grader):

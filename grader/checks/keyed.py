@@ -39,7 +39,6 @@ class InDoubt(Failure):
     words: str = ""
 
 
-@dataclass(frozen=True, eq=False)
 class PartlyAnswered(Failure):
     """Nothing is known to be wrong, and it may be handed in as it is."""
 

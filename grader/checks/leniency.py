@@ -134,9 +134,8 @@ def _example_by_example(answer: "Answer", exercise: CodeExercise, probe: Probe) 
 def _untruncated(answer: "Answer", probe: Probe, numbers: Array) -> Reading:
     """Right values that lost their fractions, as opposed to a wrong function that has none."""
     exercise = answer.exercise
-    truncated = (np.trunc(probe.low) <= numbers) & (numbers <= np.trunc(probe.high))
-    is_whole = numbers == np.trunc(numbers)
-    if not isinstance(exercise, FormulaExercise) or not (truncated & is_whole).all():
+    is_whole = np.array_equal(numbers, np.trunc(numbers))
+    if not (isinstance(exercise, FormulaExercise) and is_whole and _holds_cut(probe, numbers)):
         return None
     if exercise.formula.is_entrywise:
         one_by_one = as_numbers(answer.replies([probe.call._replace(entrywise=True)])[0].value)
@@ -145,8 +144,9 @@ def _untruncated(answer: "Answer", probe: Probe, numbers: Array) -> Reading:
     if not isinstance(numbers, Whole) or not (witness := answer.practice.witness):
         return None
     given = as_numbers(answer.replies([witness.call])[0].value)
-    if witness.fits(given) and np.all(
-        (np.trunc(witness.low) <= given) & (given <= np.trunc(witness.high))
-    ):
-        return probe.expected, "integer-truncation"
-    return None
+    return (probe.expected, "integer-truncation") if _holds_cut(witness, given) else None
+
+
+def _holds_cut(probe: Probe, given: Array | None) -> bool:
+    """With the fractions cut off what it accepts."""
+    return probe._replace(low=np.trunc(probe.low), high=np.trunc(probe.high)).holds(given)

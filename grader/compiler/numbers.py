@@ -72,7 +72,7 @@ def key_of(course: Course, question: NumberQuestion, text: str) -> NumberKey:
 
 def _value(course: Course, text: str, given: dict[str, float], origin: str) -> float:
     """It is nan where there is no real one."""
-    parsed = for_one_example(course, text, given, origin)
+    parsed = for_one_example(course, text, tuple(given), origin)
     try:
         number = parsed.subs({symbolic.symbol(name): n for name, n in given.items()}).evalf(30)
     except (TypeError, ValueError):  # A case's test compares a value that does not exist.

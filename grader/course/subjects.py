@@ -1,10 +1,9 @@
 """What each table is compiled from, so that a change to a course compiles little anew."""
 
-import hashlib
 import re
-from typing import Any
 
 from grader.course.exercises import CodeExercise, Exercise, FormulaExercise
+from grader.storage import digest
 
 # These follow from one formula and those that it calls.
 _OF_ONE_FORMULA = ("reference", "practice", "curves", "chart", "typeset", "explanation")
@@ -51,9 +50,9 @@ def subjects(
         name: (name, each.formula._replace(origin="", about="", by_hand=()), each.spellings)
         for name, each in formulas.items()
     }
-    own = {name: _digest([facts[used] for used in _reached({name}, mentions)]) for name in formulas}
+    own = {name: digest([facts[used] for used in _reached({name}, mentions)]) for name in formulas}
     in_lookalikes = _words(repr(lookalikes))
-    of_lookalikes = _digest(lookalikes, [own[name] for name in own if name in in_lookalikes])
+    of_lookalikes = digest(lookalikes, [own[name] for name in own if name in in_lookalikes])
     # The solutions run in one namespace, where they need not import one another.
     imports = tuple(f"from {module} import" for module in preambles)
     preamble = {text for _, *texts in preambles.values() for text in texts}
@@ -64,13 +63,13 @@ def subjects(
         if isinstance(each, FormulaExercise):
             found |= {(kind, name): own[name] for kind in _OF_ONE_FORMULA}
             related = [own[other.id] for other in relatives_of(each, catalogue)]
-            found["mutants", name] = _digest(own[name], related, of_lookalikes)
+            found["mutants", name] = digest(own[name], related, of_lookalikes)
         elif isinstance(each, CodeExercise):
             known = {other.id: own[other.id] for other in formulas_for(each, catalogue)}
             run = _reached({name, *known, *_words(*each.spellings)}, callees)
             entry = [getattr(each, field) for field in _OF_CODE]
-            digest = _digest(entry, known, shared, [catalogue[other].source for other in run])
-            found |= {("practice", name): digest, ("mutants", name): digest}
+            subject = digest(entry, known, shared, [catalogue[other].source for other in run])
+            found |= {("practice", name): subject, ("mutants", name): subject}
     return found
 
 
@@ -85,7 +84,3 @@ def _reached(names: set[str], mentions: dict[str, set[str]]) -> list[str]:
         reached |= names
         names = {other for name in names for other in mentions[name]}
     return sorted(reached)
-
-
-def _digest(*facts: Any) -> str:
-    return hashlib.sha256(repr(facts).encode()).hexdigest()

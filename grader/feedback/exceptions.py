@@ -202,7 +202,7 @@ def _undefined(course: Course, code: Code, error: Raised, name: str) -> str:
         return f"Add `{line}` above your function."
     if exercise.is_keyed and not is_called and name.lower() in ("t", "f"):
         return "Write True and False in full."
-    if name in course.catalogue and is_called:
+    if name in course.points and is_called:
         module = course.catalogue[name].section.module
         if module == exercise.section.module or not re.search(r"\.py:\d+$", error.place):
             return f"Nothing called {name} is defined yet. Write that exercise first."

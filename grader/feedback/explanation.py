@@ -138,8 +138,10 @@ def concluded(result: ExerciseResult, trial: Trial) -> ExerciseResult:
     elif trial.is_faulty and not any(paragraphs):
         paragraphs.append("It changes what it is given, or fails on some of the hidden inputs.")
     if names := result.credited_for:
+        needs = "needs" if len(names) == 1 else "need"
         paragraphs.append(
-            f"This calls your {listing(names)}, which needs work. You lose no points for that here."
+            f"This calls your {listing(names)}, which {needs} work. You lose no points for that"
+            " here."
         )
     if paragraphs == [result.message]:
         return result

@@ -1,8 +1,8 @@
 """Reading what is worked out by hand: a question's numbers, and the wrong ways to them."""
 
 import ast
-from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 
 import sympy
 
@@ -17,8 +17,9 @@ _ON_A_CALCULATOR = {
 }
 
 
+@cache
 def for_one_example(
-    course: Course, text: str, names: Iterable[str], origin: str
+    course: Course, text: str, names: tuple[str, ...], origin: str
 ) -> symbolic.Expression:
     return symbolic.parse(text, names, origin, _ON_A_CALCULATOR | symbolic.calls_in(course, text))
 

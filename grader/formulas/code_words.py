@@ -54,7 +54,7 @@ _SIGNS: dict[type, str] = {
     ast.Pow: "**",
 }
 LIKELY, UNLIKELY, RARE = 0, 2, 3
-_MOST_ACTIVATIONS = 12
+_MOST_FUNCTIONS = 12
 # A shorter name of the solution's, such as `s` or `tmp`, tells a student nothing.
 _TELLING_LENGTH = 4
 
@@ -128,7 +128,7 @@ class Scope:
             (name, self.titles[name])
             for name, each in self._formulas.items()
             if not each.is_derivative and len(each.formula.inputs) == 1
-        ][:_MOST_ACTIVATIONS]
+        ][:_MOST_FUNCTIONS]
         # Set while a statement in a loop is edited: the variables that it updates.
         self.running: set[str] = set()
 
@@ -151,7 +151,7 @@ class Scope:
             and (each.formula == own.formula or each.is_derivative == own.is_derivative)
         ]
         others.sort(key=lambda each: each.formula != own.formula)
-        for each in others[:_MOST_ACTIVATIONS]:
+        for each in others[:_MOST_FUNCTIONS]:
             words = f"{self.titles[each.id]} in place of {self.titles[name]}"
             if each.formula == own.formula and own.is_derivative:
                 words = "a function's value in place of its slope"

@@ -67,6 +67,8 @@ def output_of(formula: Formula) -> Any:
 
 def written_out(course: Course, expression: Expression, formula: Formula) -> Expression:
     """Undo `in_terms_of_output`."""
+    if not expression.atoms(output_of(formula)):
+        return expression
     function, z = symbolic.function(course, formula), symbolic.variable(formula)
     return expression.replace(
         output_of(formula), lambda inner: symbolic.outside_sums(function, {z: inner})

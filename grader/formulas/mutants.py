@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.course import Course
-from grader.course.exercises import Formula, FormulaExercise
+from grader.course.exercises import FormulaExercise
 from grader.formulas import edits, forms, other_functions, printers, symbolic, whole_edits
 from grader.formulas.batches import builder
 from grader.formulas.edits import Edit
 from grader.formulas.inputs import drawn
 from grader.formulas.numeric import evaluate
-from grader.formulas.symbolic import Expression
 from grader.formulas.values import reference
 
 # Of two equally likely mutants with the same values, the earlier name explains them better.
@@ -57,18 +56,11 @@ def mutants(course: Course, exercise: FormulaExercise) -> list[Mutant]:
             continue
         tried.add(edit.expression)
         with contextlib.suppress(*edits.NONSENSE):
-            source = _source(course, edit.expression, exercise.formula)
+            source = symbolic.source(forms.written_out(course, edit.expression, exercise.formula))
             if (behaviour := _behaviour(source, samples)) not in seen:
                 seen.add(behaviour)
                 found.append(Mutant(edit.mistake, source, _message(edit)))
     return found
-
-
-def _source(course: Course, expression: Expression, formula: Formula) -> str:
-    source = symbolic.source(expression)
-    if f"{formula.name}(" not in source:
-        return source
-    return symbolic.source(forms.written_out(course, expression, formula))
 
 
 def _likeliest_first(course: Course, exercise: FormulaExercise) -> Iterator[Edit]:
@@ -131,9 +123,8 @@ def try_evaluate(source: str, arguments: dict[str, Any]) -> Any:
 def _message(edit: Edit) -> str:
     if edit.advice[0].isupper():
         return edit.advice
-    shown = printers.plain(edit.expression)
-    if len(shown) > _LONGEST_SHOWN or any(
-        s.name.endswith("_i") or s.name[0] == "_" for s in edit.expression.free_symbols
-    ):
+    names = [each.name for each in edit.expression.free_symbols]
+    has_own_names = any(name.endswith("_i") or name.startswith("_") for name in names)
+    if has_own_names or len(shown := printers.plain(edit.expression)) > _LONGEST_SHOWN:
         shown = "the formula with one slip"
     return f"Your values match {shown}: {edit.advice}"
