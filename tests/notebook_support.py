@@ -15,7 +15,7 @@ from jupyter_client.kernelspec import KernelSpec
 from support import NOTEBOOK, cell, environment, save
 
 _NOT_IN_COLAB = re.compile(
-    r"grader|activation.kit|sympy|mpmath|landlock|seccomp|watchfiles|\.pth$", re.IGNORECASE
+    r"grader|activation.kit|sympy|mpmath|landlock|seccomp|\.pth$", re.IGNORECASE
 )
 
 

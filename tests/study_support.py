@@ -5,6 +5,8 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
+from course_folders import NONE, solution, written
+
 from grader.course import load_course
 
 _ERRORS = 'inputs = { y_true = "real", y_pred = "real" }\n'
@@ -80,33 +82,19 @@ FORMULAS = {
     "far_bump": ["exp(-(z - 100)**2)"],
     "stairs": ["floor(z)", _NO_SLOPE],
 }
-_STUB = '''
-def {}({}):
-    """Never called."""
-    ### BEGIN SOLUTION
-    return 0
-    ### END SOLUTION
-'''
 
 
 def write_course(folder, *names):
-    text, solutions = 'base = "none"\n', {}
+    text, solutions = NONE, ""
     for name in names:
         expression, *rest = FORMULAS[name]
         text += f'[formulas.{name}]\nexpression = "{expression}"\n{"".join(rest)}'
         entry = tomllib.loads(text)["formulas"][name]
         arguments = ", ".join([*entry.get("inputs", "z"), *entry.get("parameters", ())])
-        is_loss = "Mean" in expression
-        slope = "jacobian" if "Total" in expression and not is_loss else "derivative"
-        functions = {"losses" if is_loss else "activations": name}
-        functions |= {} if _NO_SLOPE in rest else {"derivatives": f"{name}_{slope}"}
-        for module, function in functions.items():
-            solutions[module] = solutions.get(module, "") + _STUB.format(function, arguments)
-    (folder / "solutions").mkdir(parents=True)
-    (folder / "course.toml").write_text(text)
-    for module, code in solutions.items():
-        (folder / "solutions" / f"{module}.py").write_text(code)
-    return folder
+        slope = "jacobian" if "Total" in expression and "Mean" not in expression else "derivative"
+        for function in [name] if _NO_SLOPE in rest else [name, f"{name}_{slope}"]:
+            solutions += solution(f"{function}({arguments})", "return 0")
+    return written(folder, {"course.toml": text, "solutions/own.py": solutions})
 
 
 @cache

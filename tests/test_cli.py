@@ -2,11 +2,11 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import pytest
 from support import (
@@ -25,8 +25,6 @@ from support import (
 from grader.authoring.release import student_readme
 from grader.authoring.stubs import stub_files, write_stubs
 from grader.course import load_course, parse_course
-from grader.course.solutions import require_markers
-from grader.errors import KitError
 
 
 def test_the_solutions_earn_100_and_the_report_follows_the_contract():
@@ -51,16 +49,7 @@ def test_stubs_earn_0_fit_one_screen_and_say_where_to_start(tmp_path):
 
 
 def test_only_and_output(tmp_path):
-    words = (
-        "--only",
-        "losses",
-        "--only",
-        "q4",
-        "--only",
-        "relu",
-        "--output",
-        tmp_path / "a/r.json",
-    )
+    words = ("--only=losses", "--only=q4", "--only=relu", "--output", tmp_path / "a/r.json")
     assert grade("run", ROOT / "solutions", *words, "--format", "json").stdout == ""
     data = json.loads((tmp_path / "a/r.json").read_text())
     assert (data["max_score"], len(exercises_of(data))) == (17, 6)
@@ -104,9 +93,9 @@ def test_colour_in_a_terminal(no_color, is_coloured):
 
 
 def test_help_and_hints_import_nothing_heavy():
-    for words in (["--help"], ["hint", "relu"]):
+    for words in (["--help"], ["hint", "q4"]):
         imported = grade(*words, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-        assert "click" in imported and "numpy" not in imported and "pytest" not in imported
+        assert "click" in imported and not re.search("numpy|sympy|pytest|matplotlib", imported)
 
 
 def test_init_refreshes_only_what_is_unedited(tmp_path):
@@ -121,9 +110,6 @@ def test_init_refreshes_only_what_is_unedited(tmp_path):
 def test_stubs_hold_no_solution():
     for stub in stub_files(parse_course("")).values():
         assert "SOLUTION" not in stub and "\n    return " not in stub
-    unbalanced = "def f():\n    ### BEGIN SOLUTION\n    return 1\n"
-    with pytest.raises(KitError, match="unbalanced"):
-        require_markers("f", SimpleNamespace(source=unbalanced, file="f.py"))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")

@@ -11,12 +11,8 @@ def test_points_and_leaving_out():
     course = parse_course(
         'leave_out = ["elu", "q7"]\n[points]\nlosses = 10\nmse = 5\nrelu = 3\nq4 = 1'
     )
-    assert [course.points[name] for name in ("mse", "binary_cross_entropy", "relu", "q4")] == [
-        5,
-        2.5,
-        3,
-        0.5,
-    ]
+    expected = {"mse": 5, "binary_cross_entropy": 2.5, "relu": 3, "q4": 0.5}
+    assert {name: course.points[name] for name in expected} == expected
     assert course.max_score == 100 - 2 - 6 + 1 + 1 - 5
     assert "q7" not in [section.id for section in course.sections]
 

@@ -5,6 +5,7 @@ from course_folders import NONE, SPREAD, check, faults, solution, written
 from support import by_id
 
 from grader.authoring.compiled import for_students
+from grader.authoring.submitting import passed_by
 from grader.course import load_course, parse_course
 from grader.course.sources import module_files
 
@@ -111,7 +112,7 @@ def test_a_mistake_stops_the_release(grader, tmp_path, monkeypatch, files, where
 @pytest.mark.slow
 def test_the_whole_audit(grader, tmp_path, files, what):
     told = faults(written(tmp_path, files), grader.launcher, is_whole=True)
-    assert what in told if what else not told
+    assert what in told if what else not told, told
 
 
 def test_a_practice_check_must_work_without_the_hidden_part_of_the_kit(grader, tmp_path):
@@ -141,6 +142,8 @@ def test_solutions_may_call_one_another_across_sections(kit, tmp_path):
     }
     kit.course = load_course(written(tmp_path, files))
     assert kit.grader.grade_solutions().score == 3
+    last = kit.course.catalogue["h"]
+    assert passed_by(kit.grader, {last: last.source}) == [last]
     assert "from one" not in module_files(kit.course, solved=False)["a.py"]
 
 

@@ -4,6 +4,7 @@ import json
 import sys
 
 import pytest
+from course_folders import written
 from keyed_support import graded, marked
 from support import LECTURE, exercises_of, returning, run, solved
 
@@ -50,11 +51,7 @@ def test_otherwise_a_ready_made_answer_keeps_its_points_and_the_instructor_is_to
 
 @pytest.mark.slow
 def test_a_release_for_self_study_marks_every_question(tmp_path):
-    for name, content in student_files(
-        parse_course('show_keys = true\nforbid = ["scipy"]')
-    ).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_bytes(content)
+    written(tmp_path, student_files(parse_course('show_keys = true\nforbid = ["scipy"]')))
     work = solved(
         tmp_path / "work",
         relu="import scipy\ndef relu(z):\n    return np.maximum(z, 0 * len(scipy.__name__))",

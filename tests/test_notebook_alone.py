@@ -116,7 +116,7 @@ def test_the_cell_yields_to_the_whole_kit_only_for_marking(release, tmp_path):
 def test_the_lone_notebook_finds_the_marks_that_the_instructor_gives(release, python, kit):
     data = answered(release, **MISTAKES)
     with opened(kit.folder, data, python, HOME=str(kit.folder / "home")) as editor:
-        for name in ("grader", "sympy", "landlock", "pyseccomp", "watchfiles"):
+        for name in ("grader", "sympy", "landlock", "pyseccomp"):
             assert "ModuleNotFoundError" in editor.call(f"import {name}").error
         # Jupyter itself has needed it by now.
         editor.call("import sys\nsys.modules['platformdirs'] = None")

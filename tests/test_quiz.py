@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
+from course_folders import written
 from support import LECTURE, run
 
 from grader import notebook
@@ -275,9 +276,7 @@ def test_the_notebook_shows_it_without_waiting_and_not_under_nbgrader(monkeypatc
 
 @pytest.mark.slow
 def test_a_release_has_it_without_sympy(tmp_path):
-    for name, content in student_files(LECTURE).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_bytes(content)
+    written(tmp_path, student_files(LECTURE))
     code = (
         "import sys; sys.modules.update(sympy=None, mpmath=None, pytest=None)\n"
         "from grader.course.paths import IS_WHOLE_KIT; assert not IS_WHOLE_KIT\n"

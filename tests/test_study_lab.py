@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from course_folders import written
 from study_support import write_course
 from support import LECTURE, ROOT, read, run
 
@@ -40,18 +41,6 @@ def lab(grader):
 @pytest.fixture(scope="module")
 def solved(lab):
     return lab(SOLUTIONS)
-
-
-@pytest.fixture
-def edited(tmp_path):
-    def with_code(**additions):
-        folder = shutil.copytree(SOLUTIONS, tmp_path / "exercises")
-        for module, code in additions.items():
-            with (folder / f"{module}.py").open("a") as file:
-                file.write(f"\n{code}\n")
-        return folder
-
-    return with_code
 
 
 def lines(result, chart=0):
@@ -134,8 +123,8 @@ def test_stubs_give_a_page_of_what_is_needed(tmp_path, monkeypatch):
     assert CliRunner().invoke(grade, ["lab", "exercises", "--output", "a.py"]).exit_code == 2
 
 
-def test_a_function_that_leans_on_a_faulty_one_is_not_run(lab, edited):
-    folder = edited(
+def test_a_function_that_leans_on_a_faulty_one_is_not_run(lab, kit):
+    folder = kit.solved(
         activations="def relu(z): return -z",
         questions="from activations import relu\ndef dead_units(z): return (relu(z) == 0).all(0)",
     )
@@ -154,9 +143,9 @@ def test_a_function_that_leans_on_a_faulty_one_is_not_run(lab, edited):
         ("return 'no'", "Your tanh gave 'no'"),
     ],
 )
-def test_a_fault_costs_one_experiment(lab, edited, fault, message):
+def test_a_fault_costs_one_experiment(lab, kit, fault, message):
     code = f"def tanh(z):\n if np.shape(z) == (100, 64):\n  {fault}\n return np.tanh(z)"
-    results = lab(edited(activations=code), DEPTH, SIGNS, course="limits.call_seconds = 0.5")
+    results = lab(kit.solved(activations=code), DEPTH, SIGNS, course="limits.call_seconds = 0.5")
     assert results[DEPTH].problem.startswith(message)
     assert results[SIGNS].findings
 
@@ -167,8 +156,8 @@ def test_left_out_exercises(lab):
     assert list(results) == [DEPTH] and list(lines(results[DEPTH]))[:2] == ["Sigmoid", "ReLU"]
 
 
-def test_the_design_is_the_students_own(lab, edited):
-    folder = edited(
+def test_the_design_is_the_students_own(lab, kit):
+    folder = kit.solved(
         questions="def q7(): return 'Tanh', 'MSE'",
         networks="def output_design(task): return 'linear', 'cross entropy'",
     )
@@ -215,8 +204,8 @@ def test_another_loss_is_not_mistaken_for_a_known_one(loss):
         (("sigmoid", "categorical cross-entropy"), RISK, "takes rows that add up to 1"),
     ],
 )
-def test_a_design_whose_loss_would_mean_nothing_is_stopped(lab, edited, pair, experiment, reason):
-    folder = edited(networks=f"def output_design(task): return {pair}")
+def test_a_design_whose_loss_would_mean_nothing_is_stopped(lab, kit, pair, experiment, reason):
+    folder = kit.solved(networks=f"def output_design(task): return {pair}")
     assert reason in lab(folder, experiment)[experiment].problem
 
 
@@ -251,11 +240,8 @@ EXPERIMENTS = [Experiment("Ours", "", right), Experiment("Faulty", "", lambda st
 
 def test_a_course_adds_and_replaces_experiments(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "course.toml").write_text("")
-    (tmp_path / "lab").mkdir()
-    for name in ("part1_gradients", "part2_curves", "part3_forecasts"):
-        (tmp_path / "lab" / f"{name}.py").write_text("")
-    (tmp_path / "lab/ours.py").write_text(OWN)
+    emptied = {f"lab/{path.name}": "" for path in ROOT.glob("course/lab/part*.py")}
+    written(tmp_path, emptied | {"course.toml": "", "lab/ours.py": OWN})
     command = ["lab", str(SOLUTIONS), "--course", "."]
     assert "1 of 2 experiments ran" in CliRunner().invoke(grade, command).output
     html = (tmp_path / "lab.html").read_text("utf-8")
@@ -263,10 +249,9 @@ def test_a_course_adds_and_replaces_experiments(tmp_path, monkeypatch):
 
 
 def test_the_manuals_experiment(tmp_path, grader):
-    (tmp_path / "course.toml").write_text("")
-    (tmp_path / "lab").mkdir()
     manual = (ROOT / "docs/study.md").read_text("utf-8")
-    (tmp_path / "lab/saturation.py").write_text(re.search(r"```python\n(.*?)```", manual, re.S)[1])
+    code = re.search(r"(?s)```python\n(.*?)```", manual)[1]
+    written(tmp_path, {"course.toml": "", "lab/saturation.py": code})
     *lecture, own = runner.experiments_of(load_course(tmp_path))
     (result,) = runner.run(grader, read(SOLUTIONS), [own])
     assert len(lecture) == len(EXPERIMENTS) and "5e-05" in result.findings.conclusions[0]
@@ -275,17 +260,14 @@ def test_the_manuals_experiment(tmp_path, grader):
 def test_a_course_with_no_lab_or_a_broken_one(tmp_path):
     command = ["lab", str(SOLUTIONS), "--course", str(write_course(tmp_path, "sine"))]
     assert CliRunner().invoke(grade, command).output == "Error: This course has no lab.\n"
-    (tmp_path / "lab").mkdir()
-    (tmp_path / "lab/ours.py").write_text("import numpy\nnumpy.no_such_thing")
+    written(tmp_path, {"lab/ours.py": "import numpy\nnumpy.no_such_thing"})
     result = CliRunner().invoke(grade, command)
     assert result.exit_code == 2 and re.search(r"lab/ours.py: .*at line 2", result.output)
 
 
 @pytest.mark.slow
 def test_a_release_needs_no_sympy(tmp_path):
-    for name, content in student_files(LECTURE).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_bytes(content)
+    written(tmp_path, student_files(LECTURE))
     shutil.copytree(SOLUTIONS, tmp_path / "mine")
     code = """
 import sys

@@ -1,8 +1,6 @@
 """`grade hint` and `grade explain`."""
 
 import re
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -44,9 +42,8 @@ def test_hints_come_one_level_at_a_time():
 def test_any_number_of_levels():
     five = replace(EXERCISES["tanh"], hints=tuple("abcde"))
     course = replace(LECTURE, catalogue=EXERCISES | {"tanh": five})
-    assert "Hint 4 of 5: d" in render("tanh", 4, course) and "--level 5" in render(
-        "tanh", 4, course
-    )
+    shown = render("tanh", 4, course)
+    assert "Hint 4 of 5: d" in shown and "--level 5" in shown
     assert "Next hint" not in render("tanh", 5, course)
 
 
@@ -108,14 +105,6 @@ def test_with_no_idea_it_shows_what_is_asked_and_no_solution():
     shown = study.explanation(course, "perceptron")
     assert bare["perceptron"].source.split('"""')[1][:30] in shown and "SOLUTION" not in shown
     assert "volatility" in study.explanation(course, "q7").partition("==\n")[2]
-
-
-def test_hint_imports_nothing_heavy():
-    code = (
-        "import sys; from grader.cli import grade; grade(['hint', 'q4'], standalone_mode=False);"
-        "assert not {'numpy', 'sympy', 'pytest', 'matplotlib'} & sys.modules.keys()"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
 
 
 @pytest.mark.parametrize("command", ["hint", "explain"])

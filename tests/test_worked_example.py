@@ -47,7 +47,7 @@ def test_right_and_wrong_answers(kit, tmp_path):
 @linux_only
 @pytest.mark.slow
 def test_it_is_released_and_graded_in_every_way(tmp_path):
-    written(tmp_path, {name: content.decode() for name, content in COURSE.own_files.items()})
+    written(tmp_path, COURSE.own_files)
     for command in blocks("worked-example.md", "sh")[0].splitlines():
         grade(*command.split()[1:], cwd=tmp_path)
     work(tmp_path / "submissions/right")

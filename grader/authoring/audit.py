@@ -27,6 +27,7 @@ from grader.course.tables import table
 from grader.errors import GraderFault, KitError
 from grader.grading.engine import Grader
 from grader.results import Report
+from grader.storage import write_files
 from grader.study.hints import hints_for
 from grader.submissions.reader import from_source
 from grader.text import points, printable
@@ -107,9 +108,7 @@ class Audit:
         solved = module_files(self.course, solved=True)
         files = self.student_files | {f"solved/{n}": text.encode() for n, text in solved.items()}
         with tempfile.TemporaryDirectory() as folder:
-            for name, content in files.items():
-                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
-                Path(folder, name).write_bytes(content)
+            write_files(Path(folder), files)
             program = "from grader.cli import main; main()"
             done = subprocess.run(
                 [sys.executable, "-c", program, "run", "solved", "--format", "json"],

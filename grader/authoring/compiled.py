@@ -1,6 +1,5 @@
 """A course as students get it: tables, with nothing that gives or computes an answer."""
 
-import hashlib
 from dataclasses import replace
 
 from grader.authoring.pickles import repeatably
@@ -18,6 +17,7 @@ from grader.course.questions import (
 )
 from grader.course.sources import without_solution
 from grader.course.tables import file_name, table
+from grader.storage import checksum
 
 
 def released_data(course: Course) -> dict[str, bytes]:
@@ -31,7 +31,7 @@ def released_data(course: Course) -> dict[str, bytes]:
         # As text, since a path's own pickle opens only on the same kind of system.
         folders=layers,  # type: ignore[arg-type]
         # The course's own covers the keys, so guesses at them could be tried against it.
-        subject=hashlib.sha256(b"".join(files.values())).hexdigest(),
+        subject=checksum(b"".join(files.values())),
         subjects={},
     )
     return files | {RELEASED_COURSE: repeatably(public)}

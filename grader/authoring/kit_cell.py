@@ -1,7 +1,6 @@
 """The notebook's first cell, which carries the student's grader."""
 
 import base64
-import hashlib
 import lzma
 import zipfile
 from collections.abc import Mapping
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from grader.authoring.zips import zipped
 from grader.course.cache import cached
+from grader.storage import checksum
 from grader.submissions.python import KIT_CELL
 
 KIT_IMPORT = "from grader.notebook import chart, check, explain, hint, practice"
@@ -58,4 +58,4 @@ def _packed(files: Mapping[str, bytes]) -> bytes:
         if name.startswith("grader/") and not any(fnmatchcase(name, p) for p in _NEVER_USED)
     }
     archive = zipped(used, zipfile.ZIP_STORED)
-    return cached("cells", hashlib.sha256(archive).hexdigest(), lambda: lzma.compress(archive))
+    return cached("cells", checksum(archive), lambda: lzma.compress(archive))

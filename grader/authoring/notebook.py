@@ -11,7 +11,7 @@ from grader.course.sources import function_source, shared_preamble
 from grader.course.tables import table
 from grader.reports.markdown import escaped
 from grader.study.quiz import offered
-from grader.submissions.notebook import CLOSING_HEADING, grade_id
+from grader.submissions.notebook import CLOSING_HEADING
 from grader.text import points
 
 Cell = dict[str, Any]
@@ -68,18 +68,10 @@ def notebook_text(course: Course, solved: bool, kit: str = "") -> str:
         "nbformat": 4,
         "nbformat_minor": 5,
     }
-    return _as_text(notebook)
+    return as_text(notebook)
 
 
-def without_added_cells(content: bytes, earlier: bytes) -> bytes:
-    """The first release had no kit cell or total, and nbgrader lets no graded notebook gain any."""
-    notebook = json.loads(content)
-    added = {"kit", "total"}.difference(map(grade_id, json.loads(earlier)["cells"]))
-    kept = [cell for cell in notebook["cells"] if grade_id(cell) not in added]
-    return content if kept == notebook["cells"] else _as_text(notebook | {"cells": kept}).encode()
-
-
-def _as_text(notebook: dict[str, Any]) -> str:
+def as_text(notebook: dict[str, Any]) -> str:
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 

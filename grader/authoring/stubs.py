@@ -1,11 +1,10 @@
 """The stub files, and writing them without replacing a student's work."""
 
-import hashlib
 from pathlib import Path
 
 from grader.course import Course
 from grader.course.sources import module_files
-from grader.storage import write_whole
+from grader.storage import checksum, write_whole
 from grader.submissions.reader import VARIANT_LINE
 from grader.text import printable
 
@@ -39,4 +38,4 @@ def write_stubs(folder: Path, course: Course) -> dict[str, str]:
 
 def _header(body: str) -> str:
     """The checksum tells an unedited stub, of whatever age, from a student's work."""
-    return _HEADER.format(hashlib.sha256(body.encode()).hexdigest()[:8])
+    return _HEADER.format(checksum(body.encode())[:8])

@@ -1,6 +1,5 @@
 """Making a course of its entries and its solutions."""
 
-import hashlib
 import re
 import sys
 from collections.abc import Sequence
@@ -17,6 +16,7 @@ from grader.course.questions import NumberQuestion
 from grader.course.solutions import Solution, read_solutions, require_markers
 from grader.course.subjects import subjects
 from grader.errors import KitError
+from grader.storage import digest
 from grader.text import listing, printable, suggestion
 
 _NOTEBOOK_NAMES = ("np", "chart", "check", "explain", "hint", "practice", "kit", "setup")
@@ -180,4 +180,4 @@ def _subject(layers: Sequence[Folder], entries: Entries, *others: object) -> str
     """Leaves the settings out, so that a change of points compiles nothing anew."""
     code = [each for layer in layers for each in layer.files.items() if "/" in each[0]]
     values = [(name, e.values) for kind in entries.values() for name, (e, _) in kind.items()]
-    return hashlib.sha256(repr((code, values, others)).encode()).hexdigest()
+    return digest(code, values, others)

@@ -1,6 +1,5 @@
 """The files of one course folder, read into memory."""
 
-import hashlib
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from grader.course.entry import Entry
 from grader.errors import KitError
+from grader.storage import checksum
 from grader.text import printable
 
 COURSE_FILE = "course.toml"
@@ -51,7 +51,7 @@ class Folder(NamedTuple):
     def digest(self) -> str:
         sizes = {name: len(content) for name, content in self.files.items()}
         whole = b"".join([ascii((self.path, self.shown, sizes)).encode(), *self.files.values()])
-        return hashlib.sha256(whole).hexdigest()[:32]
+        return checksum(whole)[:32]
 
     @property
     def solutions(self) -> list[str]:

@@ -1,6 +1,5 @@
 """A course: what there is to set, and how it is set."""
 
-import hashlib
 import math
 import os
 from collections.abc import Iterable
@@ -14,6 +13,7 @@ from grader.course.exercises import Exercise, Formula, FormulaExercise, Section
 from grader.course.paths import BUILT_IN_COURSE, BUILT_IN_SOLUTIONS
 from grader.course.questions import Question, Vocabulary
 from grader.errors import KitError
+from grader.storage import digest
 from grader.text import printable, suggestion
 
 # An honest call takes microseconds. Imports and waiting for a core are not counted against it.
@@ -113,7 +113,7 @@ class Course:
         limits = (self.call_seconds, self.submission_seconds)
         keys = (self.has_keys, self.show_keys)
         facts = (self.subject, self.title, self.points, parts, limits, self.forbid, keys)
-        return hashlib.sha256(ascii(facts).encode()).hexdigest()
+        return digest(*facts)
 
     def __hash__(self) -> int:
         return hash(self.digest)

@@ -32,13 +32,9 @@ def tell_standing(report: Report, warnings: list[str], hand_in: str) -> None:
     for result in [each for each in report.left_to_do if each.needs_work][:_MOST_TOLD]:
         print(*terminal.details(result), "", sep="\n")
     warn(warnings)
-    blocks = [
-        terminal.table(report),
-        terminal.notes(report),
-        [*terminal.wrap(wording.what_is_left(report)), *terminal.wrap(_next_step(report))],
-        terminal.wrap(hand_in),
-    ]
-    print("\n\n".join("\n".join(block) for block in blocks if block))
+    steps = [*terminal.wrap(wording.what_is_left(report)), *terminal.wrap(_next_step(report))]
+    blocks = (terminal.table(report), terminal.notes(report), steps, terminal.wrap(hand_in))
+    print(terminal.paragraphs(*blocks), end="")
 
 
 def warn(warnings: list[str]) -> None:
