@@ -6,6 +6,7 @@ import pytest
 from support import LECTURE, ROOT, by_id, returning
 
 from grader.reports import render
+from grader.sandbox.connection import Connection
 from grader.sandbox.session import Session
 
 ANSWERS = tomllib.loads((ROOT / "tests/data/answers.toml").read_text("utf-8"))["answer"]
@@ -13,12 +14,8 @@ ANSWERS = tomllib.loads((ROOT / "tests/data/answers.toml").read_text("utf-8"))["
 
 @pytest.fixture
 def exchanges(monkeypatch):
-    requests, exchange = [], Session._exchange
-    monkeypatch.setattr(
-        Session,
-        "_exchange",
-        lambda s, sent, *rest: requests.append(sent) or exchange(s, sent, *rest),
-    )
+    requests, make = [], Connection.make
+    monkeypatch.setattr(Connection, "make", lambda c, e: requests.append(e.request) or make(c, e))
     return requests
 
 
@@ -79,15 +76,15 @@ def test_a_formula_in_plain_numpy_gets_one_second(kit):
 
 def test_a_reply_that_arrives_as_the_child_is_killed_costs_nothing(kit, monkeypatch):
     kit.with_answers()
-    await_done, delayed = Session._await_done, []
+    await_done, delayed = Connection._await_done, []
 
-    def late(session, *arguments):
-        message = await_done(session, *arguments)
+    def late(child, *arguments):
+        message = await_done(child, *arguments)
         if "parts" in message.header and not delayed:
-            session._watchdog.join()
-            delayed.append(session._watchdog.verdict)
+            child.watchdog.join()
+            delayed.append(child.watchdog.verdict)
         return message
 
-    monkeypatch.setattr(Session, "_await_done", late)
+    monkeypatch.setattr(Connection, "_await_done", late)
     assert kit.with_answers().score == 100
     assert "0.15 s" in delayed[0]

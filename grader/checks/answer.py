@@ -13,8 +13,9 @@ from grader.course.exercises import FormulaExercise
 from grader.course.tables import table
 from grader.probes import Array, Batch, Practice, Probe, as_numbers, probe
 from grader.sandbox.calls import Calls, Reply
-from grader.sandbox.program import Call, outside_libraries
-from grader.sandbox.session import Lender, Session
+from grader.sandbox.connection import Lender
+from grader.sandbox.program import Call, Candidate, outside_libraries
+from grader.sandbox.session import Session
 
 # Precision is judged at the fixed inputs. Were it judged at seeded ones too, an answer at the edge
 # of the tolerance would pass under some seeds and fail under others.
@@ -144,9 +145,14 @@ class Answer:
     def replies_to(self, batch: Batch) -> list[Reply]:
         return self.replies([each.call for each in batch.probes], batch.calls)
 
+    @property
+    def candidate(self) -> Candidate | None:
+        """The definition that is called, if there is one."""
+        return self._session.candidate(self.exercise.id)
+
     def _seconds(self) -> float | None:
         """A formula in plain NumPy takes microseconds, so a loop in one is cut short."""
-        candidate, usual = self._session.candidate(self.exercise.id), DEFAULT_LIMITS["call_seconds"]
+        candidate, usual = self.candidate, DEFAULT_LIMITS["call_seconds"]
         if not isinstance(self.exercise, FormulaExercise) or not candidate:
             return None
         is_plain = not outside_libraries(

@@ -5,12 +5,13 @@ from typing import NamedTuple
 import pytest
 
 from grader.checks.answer import Answer
+from grader.checks.collection import Check
 from grader.checks.mismatch import BadReply, Failure, Mismatch
-from grader.checks.suite import Check, Suite
+from grader.checks.suite import Suite
 from grader.course import Exercise
 from grader.errors import GraderFault, KitError
 from grader.sandbox.calls import Raised
-from grader.sandbox.session import Stopped
+from grader.sandbox.connection import Stopped
 from grader.text import printable
 
 _ESSENTIAL = frozenset(("values", "variants", "form"))

@@ -16,7 +16,7 @@ from grader.feedback.curves import curve
 from grader.feedback.student_code import Code
 from grader.mistakes import NO_RETURN
 from grader.results import ExerciseResult
-from grader.sandbox.session import Stopped
+from grader.sandbox.connection import Stopped
 from grader.text import listing, printable
 
 

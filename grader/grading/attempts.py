@@ -8,7 +8,7 @@ import numpy as np
 from grader.checks.answer import Answer
 from grader.checks.trial import Trial
 from grader.probes import distinct
-from grader.sandbox.session import Stopped
+from grader.sandbox.connection import Stopped
 
 _NOT_CODE = re.compile(r'''(?s)""".*?"""|\'\'\'.*?\'\'\'|#[^\n]*''')
 _HEADER = re.compile(r"\bdef\s+\w+\s*\(([^)]*)\)")

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from grader.course import Exercise
 from grader.errors import Unreadable
 from grader.grading.libraries import broken_library, missing_library, was_stopped_by
+from grader.sandbox.connection import Stopped
 from grader.sandbox.program import MOST_CANDIDATES, Candidate, Choice, Program
-from grader.sandbox.session import Session, Stopped
+from grader.sandbox.session import Session
 from grader.text import listing, printable
 
 _MOST_SOURCE = 20_000

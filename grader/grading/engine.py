@@ -13,8 +13,9 @@ from grader.course.sources import module_files
 from grader.errors import GraderFault
 from grader.grading.marking import Marking
 from grader.results import Report, SectionResult
+from grader.sandbox.connection import Stopped
 from grader.sandbox.launcher import Launcher
-from grader.sandbox.session import Session, Stopped
+from grader.sandbox.session import Session
 from grader.submissions.reader import Submission, from_source
 
 

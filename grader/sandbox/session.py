@@ -2,29 +2,18 @@
 
 import contextlib
 import math
-import pickle
-import signal
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NamedTuple, Self
 
-from grader.errors import GraderFault, Unconfined, Unreadable
-from grader.sandbox import ahead, limits
+from grader.errors import Unreadable
+from grader.sandbox import ahead
 from grader.sandbox.calls import Calls, Raised, Reply, is_exhausted, read_replies
-from grader.sandbox.launcher import Launcher, Process
+from grader.sandbox.connection import Connection, Exchange, Lender, Stopped
+from grader.sandbox.launcher import Launcher
 from grader.sandbox.program import Candidate, Choice, Program
-from grader.sandbox.watchdog import Watchdog
-from grader.sandbox.wire import (
-    MAX_HEADER_BYTES,
-    MAX_TRUSTED_HEADER_BYTES,
-    Malformed,
-    Message,
-    texts,
-)
+from grader.sandbox.wire import MAX_TRUSTED_HEADER_BYTES, Message, texts
 from grader.text import printable
-
-# Computes a lent function from a student's arguments, or gives None if they make no sense.
-Lender = Callable[[list[Any], dict[str, Any]], Any]
 
 
 class Skipped(NamedTuple):
@@ -36,14 +25,6 @@ class Skipped(NamedTuple):
     defines: str
     # Its first line, or the one that has a syntax error.
     line: str
-
-
-class Stopped(Exception):
-    """The child was lost during a call. The text ends a sentence that starts with the call."""
-
-    def __init__(self, text: str, timed_out: bool) -> None:
-        super().__init__(text)
-        self.timed_out = timed_out
 
 
 class Session:
@@ -72,7 +53,7 @@ class Session:
         self._endless: set[str] = set()
         self._prepared: set[tuple[str, Choice]] = set()
         self._ahead = ahead.Ahead()
-        self._process: Process | None = None
+        self._child: Connection | None = None
         self._running: list[str] = []
         self._is_loaded = self._may_know_secrets = False
 
@@ -85,27 +66,28 @@ class Session:
     def renew_time(self, seconds: float) -> None:
         self._seconds_left, self._may_know_secrets = seconds, True
         self._ahead.forget()
-        if self._process:
-            self._watchdog.seconds_left = seconds
+        if self._child:
+            self._child.watchdog.seconds_left = seconds
 
     def begin(self) -> None:
         """Set the child reading the submission, and return without waiting for it."""
-        if self._process is None and self._seconds_left > 0:
-            self._start_child()
-            self._is_loaded = False
+        if self._child is None and self._seconds_left > 0:
+            self._child = Connection(self._launcher, self._seconds_left)
+            self.confinement, self._is_loaded = self._child.confinement, False
             # If the child has died, reading its answer will tell.
             with contextlib.suppress(OSError):
-                self._send((self._program, not self.candidates))
+                self._child.send((self._program, not self.candidates))
 
     def load(self) -> None:
         """Find each exercise's candidates. None of the submission's code is run for that."""
         self.begin()
-        if self._process is None:
+        if self._child is None:
             self._give_up_if_late()
             raise Stopped("was not run, because the submission's time was used up", True)
         if not self._is_loaded:
+            longest = MAX_TRUSTED_HEADER_BYTES
             try:
-                self._exchange(None, self._read_loaded, None, {}, math.inf)
+                self._make(Exchange(None, self._read_loaded, math.inf, longest_header=longest))
             except Stopped as stopped:
                 raise Unreadable(f"Reading its code {stopped}.") from None
             self._is_loaded = True
@@ -138,9 +120,9 @@ class Session:
         while (name, choice) not in self._prepared:
             self.load()
             request = (name, self._program.chosen, None, (self._fatal, too_slow))
-            self._running, seconds_before = [], self._watchdog.seconds_left
+            seconds_before = self._seconds_left
             try:
-                if not self._exchange(request, self._read_prepared, None, {}, seconds):
+                if not self._make(Exchange(request, self._read_prepared, seconds)):
                     return False
                 self._prepared.add((name, choice))
             except Stopped as stopped:
@@ -180,7 +162,7 @@ class Session:
         read, count = partial(self._ahead.read, script, chosen), sum(c.count for _, c in script)
         if script:
             seconds = min(ahead.CALL_SECONDS, self._call_seconds)
-            self._exchange(request, read, count, {}, seconds, meanwhile)
+            self._make(Exchange(request, read, seconds, count, meanwhile=meanwhile))
 
     def _is_ready(self, name: str) -> bool:
         choice, candidate = self._program.chosen.get(name, Choice()), self.candidate(name)
@@ -204,11 +186,10 @@ class Session:
         elif not self.prepare(name):
             raise Stopped("needs a top-level statement that ran into the time limit", True)
         else:
-            self._running = []
             request = (name, self._program.chosen, calls.payload, tuple(lenders or ()))
             read, seconds = partial(read_replies, calls=calls.count), seconds or self._call_seconds
             try:
-                replies = self._exchange(request, read, calls.count, lenders or {}, seconds)
+                replies = self._make(Exchange(request, read, seconds, calls.count, lenders or {}))
             except Stopped:
                 self._give_up_if_late()
                 raise
@@ -218,88 +199,25 @@ class Session:
             self._end_child()
         return replies
 
-    def _start_child(self) -> None:
-        process = self._process = self._launcher.start()
-        self._watchdog = Watchdog(
-            process, self._launcher.scratch, self._call_seconds, self._seconds_left
-        )
-        try:
-            self.confinement = texts(Message.read(process.replies).header["confinement"])
-        except (EOFError, Malformed) as error:
-            self._end_child()
-            raise GraderFault("The process for student code did not start.") from error
-        if not self._launcher.accepts(self.confinement):
-            self._end_child()
-            raise Unconfined(limits.refusal(self.confinement))
-
-    def _end_child(self) -> int:
-        if self._process is None:
-            return 0
-        process, self._process = self._process, None
-        self._prepared = set()
-        self._watchdog.finish()
-        self._seconds_left = self._watchdog.seconds_left
-        code = process.finish()
-        with contextlib.suppress(OSError):
-            process.replies.close()
-            process.requests.close()
-        return code
-
-    def _exchange(
-        self,
-        request: Any,
-        read: Callable[[Message], Any],
-        calls: int | None,
-        lenders: Mapping[str, Lender],
-        seconds: float,
-        meanwhile: Callable[[], None] | None = None,
-    ) -> Any:
-        """Send a request and read its answer. `calls` is None where top-level code may run."""
-        watchdog = self._watchdog
-        watchdog.restart_clock()
-        watchdog.call_seconds = seconds
-        watchdog.waiting, watchdog.importing = True, False
-        try:
-            if request:
-                self._send(request)
-            if meanwhile:
-                watchdog.waiting = False
-                meanwhile()
-                watchdog.waiting = True
-            message = self._await_done(calls, lenders)
-            if not watchdog.was_in_time():
-                raise EOFError  # Or the next call would get the blame.
+    def _make(self, exchange: Exchange) -> Any:
+        def read(message: Message) -> Any:
             self.output = message.field("output", str)
             self.libraries.update(texts(message.field("libraries", list)))
-            return read(message)
-        except (EOFError, OSError, Malformed) as error:
-            code = self._end_child()
-            text = watchdog.verdict or _cause(error, code)
-            raise Stopped(text, watchdog.timed_out) from None
+            return exchange.read(message)
+
+        child = self._child
+        assert child
+        try:
+            return child.make(exchange._replace(read=read))
         finally:
-            watchdog.waiting = False
+            self._running, self._seconds_left = child.running, child.watchdog.seconds_left
+            if not child.is_open:
+                self._end_child()
 
-    def _await_done(self, calls: int | None, lenders: Mapping[str, Lender]) -> Message:
-        assert self._process
-        restarts_left = calls or 0
-        longest = MAX_HEADER_BYTES if self._is_loaded else MAX_TRUSTED_HEADER_BYTES
-        while "done" not in (message := Message.read(self._process.replies, longest)).header:
-            if "running" in message.header and calls is None:
-                self._running = texts(message.field("running", list), count=4)
-                self._watchdog.restart_clock()
-            elif "progress" in message.header and restarts_left:
-                restarts_left -= 1
-                self._watchdog.restart_clock()
-            elif "importing" in message.header:
-                self._watchdog.importing = message.field("importing", bool)
-            elif "borrow" in message.header:
-                self._send(_lend(message, lenders))
-        return message
-
-    def _send(self, request: Any) -> None:
-        assert self._process
-        self._process.requests.write(pickle.dumps(request))
-        self._process.requests.flush()
+    def _end_child(self) -> None:
+        if self._child and self._child.is_open:
+            self._child.close()
+        self._child, self._prepared = None, set()
 
     def _read_loaded(self, message: Message) -> None:
         for name, found in message.field("candidates", dict).items():
@@ -311,21 +229,3 @@ class Session:
         skipped = [Skipped(*texts(entry, count=5)) for entry in message.field("skipped", list)]
         self.skipped = list(dict.fromkeys(self.skipped + skipped))
         return bool(message.field("ready", bool))
-
-
-def _lend(message: Message, lenders: Mapping[str, Lender]) -> Any:
-    lender = lenders.get(message.field("borrow", str))
-    match message.decode(message.header.get("arguments")):
-        case list([list(args), dict(kwargs)]) if lender:
-            return lender(args, kwargs)
-    return None
-
-
-def _cause(error: Exception, code: int) -> str:
-    if isinstance(error, Malformed):
-        return "sent the grader something that it cannot read"
-    if code == limits.EXHAUSTED:
-        return "used up the memory or the open files that a submission may have"
-    if code < 0:
-        return f"crashed Python ({signal.strsignal(-code)})"
-    return f"ended Python (exit code {code})"

@@ -1,5 +1,6 @@
 """Enforcing limits from outside the child, by killing it."""
 
+import math
 import threading
 import time
 from pathlib import Path
@@ -15,12 +16,10 @@ _LONGEST_TICK = 0.25
 class Watchdog(threading.Thread):
     """Watches one child. The clock runs only while the grader waits for it."""
 
-    def __init__(
-        self, process: Process, folder: str, call_seconds: float, seconds_left: float
-    ) -> None:
+    def __init__(self, process: Process, folder: str, seconds_left: float) -> None:
         super().__init__(daemon=True)
-        # Both may be changed while it watches.
-        self.call_seconds, self.seconds_left = call_seconds, seconds_left
+        # Both are changed while it watches.
+        self.call_seconds, self.seconds_left = math.inf, seconds_left
         self.waiting = False
         self.importing = False
         # Why the child was killed, as the end of a sentence; empty if it was not.

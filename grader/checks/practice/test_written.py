@@ -7,7 +7,6 @@ from grader.checks.answer import Answer
 
 @pytest.mark.checks("unprobed", category="form")
 def test_it_is_written(answer: Answer) -> None:
-    candidate = answer._session.candidate(answer.exercise.id)
-    if not candidate or candidate.kind in ("stub", "leftover", "broken"):
+    if not answer.candidate or answer.candidate.kind in ("stub", "leftover", "broken"):
         # It cannot give a result, and how it fails says what is missing.
         answer(*[None] * len(answer.exercise.arguments))

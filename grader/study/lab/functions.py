@@ -12,8 +12,9 @@ from grader.course import Course
 from grader.probes import Array, as_numbers, fits, unpacked
 from grader.results import Report
 from grader.sandbox.calls import Calls
+from grader.sandbox.connection import Stopped
 from grader.sandbox.program import Call
-from grader.sandbox.session import Session, Stopped
+from grader.sandbox.session import Session
 from grader.text import printable
 
 _LARGEST = 1e100
