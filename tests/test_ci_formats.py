@@ -32,21 +32,30 @@ def report(kit):
     return report
 
 
-def test_junit_is_what_jenkins_allows_and_has_times(report):
+def test_junit_is_what_jenkins_allows(report):
     elements = list(fromstring(render(report, "junit")).iter())
     assert {element.tag for element in elements} == JENKINS.keys()
     for element in elements:
         attributes, children = JENKINS[element.tag]
         assert element.attrib.keys() == set(attributes.split())
         assert {child.tag for child in element} <= set(children.split())
-        assert float(element.get("time", 0)) >= 0
 
 
-def test_junit_holds_the_scores(report):
-    properties = fromstring(render(report, "junit")).iter("property")
-    found = {each.get("name"): float(each.get("value")) for each in properties}
+def test_junit_holds_the_outcomes_and_scores(report):
+    suites = fromstring(render(report, "junit"))
+    totals = [suites.get(count) for count in ("tests", "failures", "errors", "time")]
+    assert totals == ["41", "1", "1", "0"]
+    assert "gave nan" in suites.find(".//testcase[@name='tanh']/failure").text
+    found = {each.get("name"): float(each.get("value")) for each in suites.iter("property")}
     assert (found["tanh.score"], found["tanh.max_score"]) == (1.6, 2)
     assert sum(found[f"{each.id}.score"] for each in report.exercises) == pytest.approx(91.6)
+
+
+def test_gradescope_adds_up_and_hides_what_has_keys(report):
+    results = json.loads(render(report, "gradescope"))
+    assert results["score"] == pytest.approx(sum(test["score"] for test in results["tests"]))
+    shown = [test["visibility"] for test in results["tests"]]
+    assert shown == ["visible"] * 3 + ["after_due_date"] * 8
 
 
 def test_what_waits_for_a_marker_does_not_look_finished(report, kit):

@@ -1,7 +1,6 @@
 """`grade class`, as a whole process."""
 
 import contextlib
-import csv
 import os
 import signal
 import subprocess
@@ -10,13 +9,13 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from class_support import grade_class, grades
 from faults import FAULTS
 from support import (
     ROOT,
     TOOLS,
     edit,
     environment,
-    grade,
     linux_only,
     notebook,
     run,
@@ -28,20 +27,6 @@ from support import (
 from test_files import NOTEBOOK_FAULTS
 
 pytestmark = linux_only
-
-
-def grade_class(folder, *words, **options):
-    return grade("class", "in", "--output", "out", *words, cwd=folder, **options)
-
-
-def grades(folder):
-    with (folder / "out/grades.csv").open(encoding="utf-8", newline="") as file:
-        return {row["student"]: row for row in csv.DictReader(file)}
-
-
-def decide(folder, *rows):
-    with (folder / "out/adjustments.csv").open("a", encoding="utf-8") as file:
-        file.writelines(f"{row}\n" for row in rows)
 
 
 def processes_using(folder):

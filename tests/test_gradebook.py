@@ -62,10 +62,10 @@ def marked(template, first="", second=""):
 
 @pytest.fixture
 def book(tmp_path):
-    def open_text(text, column=None, filled=""):
+    def open_text(text, column=None, remembered=""):
         path = tmp_path / "gradebook.csv"
         path.write_bytes(text if isinstance(text, bytes) else marked(text).encode())
-        return open_gradebook(path, column, COURSE, filled)
+        return open_gradebook(path, column, COURSE, remembered)
 
     return open_text
 
@@ -257,11 +257,11 @@ ALONE = (
 
 def test_an_only_assignment_of_another_title_is_filled_if_it_is_empty_or_ours(book):
     assert book(ALONE.format("")).column == "Quiz (7)"
-    assert book(ALONE.format("0.00"), filled="Renamed since (7)").column == "Quiz (7)"
-    assert book(ALONE.format("9"), "quiz", filled="Other (8)").column == "Quiz (7)"
-    for mark, filled in (("0.00", ""), ("", "Other (8)")):
+    assert book(ALONE.format("0.00"), remembered="Renamed since (7)").column == "Quiz (7)"
+    assert book(ALONE.format("9"), "quiz", remembered="Other (8)").column == "Quiz (7)"
+    for mark, remembered in (("0.00", ""), ("", "Other (8)")):
         with pytest.raises(KitError, match=r"Give --column .* 'Quiz \(7\)'"):
-            book(ALONE.format(mark), filled=filled)
+            book(ALONE.format(mark), remembered=remembered)
 
 
 @pytest.mark.parametrize(("id", "lms"), [("11", "moodle"), ("Student_OBrien", "")])

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import zipfile
 
+import importers
 import pytest
 
 from grader.classroom.lms import intake
@@ -28,10 +29,7 @@ def write_folder(root, names):
 
 
 def write_zip(path, names):
-    with zipfile.ZipFile(path, "w") as archive:
-        for name in names:
-            archive.writestr(name, name)
-    return path
+    return importers.write_zip(path, {name: name for name in names})
 
 
 @pytest.fixture(params=["folder", "zip", "wrapped folder", "wrapped zip"])
@@ -307,23 +305,12 @@ def test_numpy_is_not_imported():
 
 
 def test_a_browsers_copy_mark_hides_neither_upload(tmp_path):
-    for name in (
-        "a_1_101_work.ipynb",
-        "a_1_205_work (1).ipynb",
-        "b_2_1_part-1.py",
-        "b_2_2_part-2.py",
-    ):
-        (tmp_path / name).write_text("")
+    names = ["a_1_101_work.ipynb", "a_1_205_work (1).ipynb", "b_2_1_part-1.py", "b_2_2_part-2.py"]
+    write_folder(tmp_path, names)
     uploads = [[u.name for u in student.uploads] for student in find_students(tmp_path).students]
     assert uploads == [["old/work.ipynb", "work (1).ipynb"], ["part-1.py", "part-2.py"]]
 
 
 def test_one_odd_name_or_a_roster_does_not_change_the_layout(tmp_path):
-    (tmp_path / "group").mkdir()
-    for name in ("roster.pdf", "group/a.py", "group/b.py", "group/c_2026_10_hw.py"):
-        (tmp_path / name).write_text("")
-    assert [student.id for student in find_students(tmp_path).students] == [
-        "a",
-        "b",
-        "c_2026_10_hw",
-    ]
+    write_folder(tmp_path, ["roster.pdf", "group/a.py", "group/b.py", "group/c_2026_10_hw.py"])
+    assert list(files_by_id(tmp_path)) == ["a", "b", "c_2026_10_hw"]

@@ -26,7 +26,7 @@ from support import (
     wait_until,
 )
 
-from grader.classroom.nbgrader.handing_back import without_scores
+from grader.classroom.preprocessors import without_scores
 from grader.storage import locked
 
 # ruff: noqa: F811

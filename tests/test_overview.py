@@ -4,8 +4,8 @@ import re
 import shutil
 
 import pytest
+from class_support import decide, grade_class, grades
 from support import linux_only, returning, solved
-from test_class import decide, grade_class, grades
 
 from grader.course import load_course
 from grader.mistakes import meaning

@@ -41,10 +41,9 @@ def test_text_fits_80_columns(report, monkeypatch):
     assert "Traceback" not in text and "89.6 / 100" in text
 
 
-def test_junit(report):
-    suites = ElementTree.fromstring(render(report, "junit"))
-    assert [suites.get(count) for count in ("tests", "failures", "errors")] == ["41", "4", "1"]
-    assert "exponent" in suites.find(".//testcase[@name='sigmoid']/failure").text
+def test_junit_and_gradescope_stay_readable(report):
+    assert ElementTree.fromstring(render(report, "junit")).get("errors") == "1"
+    assert json.loads(render(report, "gradescope"))["score"] == report.score
 
 
 def test_markdown_keeps_student_text_in_code_blocks(report):
@@ -61,14 +60,6 @@ def test_html_reads_as_finished_when_only_pending_points_are_left(kit):
     text = " ".join(re.sub(r"<[^>]*>", " ", render(report, "html")).split())
     assert "91 / 91 9 more points wait" in text and " 0 / " not in text
     assert "MSE 3 / 3 3 pending Q7 Predicting volatility 6 pending" in text
-
-
-def test_gradescope(report):
-    results = json.loads(render(report, "gradescope"))
-    assert results["score"] == pytest.approx(sum(test["score"] for test in results["tests"]))
-    assert [test["visibility"] for test in results["tests"]] == ["visible"] * 3 + [
-        "after_due_date"
-    ] * 8
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")

@@ -4,11 +4,12 @@ import json
 import os
 import shutil
 import stat
+import zipfile
 
 import pytest
+from class_support import decide, grade_class, grades
 from released import unpack
 from support import edit, grade, kit_copy, linux_only, returning, solved
-from test_class import decide, grade_class, grades
 
 from grader.storage import locked
 
@@ -82,6 +83,16 @@ def test_what_has_not_changed_is_not_read_and_every_change_is_seen(graded):
     assert (graded / "out/students/a.html").exists()
     (graded / "out/.results").write_bytes((graded / "out/.results").read_bytes()[:200])
     assert "(2 unchanged)" in grade_class(graded).stdout
+
+
+def test_feedback_is_not_cut_to_the_instructors_window(graded):
+    (graded / "in").rename(graded / "before")
+    (graded / "in").mkdir()
+    shutil.copy(graded / "before/b/activations.py", graded / "in/bob_111_901_activations.py")
+    grade_class(graded, env={"COLUMNS": "30"})
+    with zipfile.ZipFile(graded / "out/feedback.zip") as archive:
+        lines = archive.read("bob_111_901_activations.py").decode().splitlines()
+    assert max(len(line) for line in lines if line.startswith("#   ")) > 60
 
 
 def test_a_row_may_wait_for_a_participant_who_is_marked_blind(graded):

@@ -168,7 +168,7 @@ def test_moodle_takes_marks_comments_and_feedback(fetch, feedback):
     filled = book.fill(list(map(Mark, students, [0.5, 1, None], [comment] * 3)))
     moodle.import_grades(filled.content)
     moodle.import_feedback(feedback(students)[0])
-    assert moodle.grades == {7: 10, 8: 20, 9: 4}
+    assert moodle.grades == {7: 10, 8: 20, 9: 4} and not moodle.ignored
     assert moodle.comments == kept | {7: "<p>=1 &lt; 2 &amp; &lt;b&gt;&#233;<br>Next</p>"}
     assert moodle.files == {id: {"report.html": b"<p>For %d</p>" % id} for id in PARTICIPANTS}
     assert filled.problems == [

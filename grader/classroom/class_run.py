@@ -5,7 +5,15 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.classroom import adjustments, alike, attention, csv_files, overview, pool
+from grader.classroom import (
+    adjustments,
+    alike,
+    attention,
+    class_settings,
+    csv_files,
+    overview,
+    pool,
+)
 from grader.classroom.lms.feedback import UPLOAD_STEPS, Page, write_feedback_zip
 from grader.classroom.lms.gradebook import Gradebook, Mark
 from grader.classroom.lms.intake import Student, find_students
@@ -50,15 +58,15 @@ def grade_class(request: Request, progress: Progress) -> Outcome:
     if gradebook and gradebook.resolve() == (output / "gradebook.csv").resolve():
         raise KitError(f"{gradebook} is where the filled copy goes. Move your own elsewhere.")
     notes: list[str] = []
-    course, home = store.course(request.course, notes)
-    settings = store.settings()
-    filled = settings.get("column", "")
-    book = known = open_gradebook(gradebook, request.column, course, filled) if gradebook else None
+    course, home = class_settings.course(store, request.course, notes)
+    settings = class_settings.read(store)
+    column = settings.get("column", "")
+    book = known = open_gradebook(gradebook, request.column, course, column) if gradebook else None
     if book:
-        filled = book.column if book.lms == "canvas" else filled
+        column = book.column if book.lms == "canvas" else column
     elif store.gradebook_copy.exists():
         # A run without the gradebook must not forget who was late, and so drop the penalty.
-        known = open_gradebook(store.gradebook_copy, None, course, filled)
+        known = open_gradebook(store.gradebook_copy, None, course, column)
         notes.append("Names, lateness and drafts are those of the gradebook last given.")
     layout = request.layout or settings.get("layout")
     names = known.canvas_names if known else {}
@@ -73,7 +81,9 @@ def grade_class(request: Request, progress: Progress) -> Outcome:
             output / adjustments.FILE, students, course, enrolled
         )
         notes += decided.notes
-        seed = store.remember(request.seed, course, home, layout=layout, column=filled)
+        seed = class_settings.remember(
+            store, request.seed, course, home, layout=layout, column=column
+        )
         if book:
             write_whole(store.gradebook_copy, book.content, store.staging, OWNER_ONLY)
         if not (output / adjustments.FILE).exists():

@@ -15,9 +15,14 @@ from nbgrader.plugins import CsvExportPlugin
 from traitlets import Bool
 
 from grader.classroom.marking import WorkerGrader
-from grader.classroom.nbgrader import handing_back
-from grader.classroom.nbgrader.assignment import Assignment, feedback_name, private_mode
+from grader.classroom.nbgrader.assignment import (
+    Assignment,
+    feedback_name,
+    private_mode,
+    submitted_folder,
+)
 from grader.classroom.nbgrader.autograde import some_of
+from grader.classroom.nbgrader.feedback_summary import with_summary
 from grader.classroom.nbgrader.gradebook import Gradebook, is_kit_notebook
 from grader.classroom.nbgrader.graded_notebook import FOR_MARKERS
 from grader.classroom.nbgrader.staging import grade_folder
@@ -110,7 +115,7 @@ class Feedback(HTMLExporter):
         nb.cells = [cell for cell in nb.cells if FOR_MARKERS not in cell.metadata.get("tags", ())]
         page, resources = super().from_notebook_node(nb, resources, **options)
         penalty = resources["nbgrader"].get("late_penalty", 0)
-        page = handing_back.with_summary(page, self._scored.cells, penalty, unmarked)
+        page = with_summary(page, self._scored.cells, penalty, unmarked)
         name = feedback_name(converter.coursedir, student, about["assignment"], about["notebook"])
         # A page that the student handed in has been copied here, read-only.
         folder = Path(converter._format_dest(about["assignment"], student))
@@ -145,21 +150,16 @@ class Export(CsvExportPlugin):  # type: ignore[misc]
         self.to = str(destination)
         if not destination.exists():
             destination.touch(private_mode(self.parent.coursedir))
-        destination.write_text(handing_back.without_scores(table, unfinished))
+        destination.write_text(without_scores(table, unfinished))
         self.log.info("Grades are in %s", destination)
 
     def _unfinished(self, opened: Any, notebook: Any) -> list[str]:
         gradebook, name = Gradebook(opened.db, notebook), notebook.assignment.name
         gradebook.refresh()
         totals, coursedir = gradebook.totals(), self.parent.coursedir
-        unfinished = [student for student, total in totals.items() if total.unmarked] + [
-            student.id
-            for student in opened.students
-            if student.id not in totals
-            and Path(
-                coursedir.format_path(coursedir.submitted_directory, student.id, name)
-            ).is_dir()
-        ]
+        unfinished = [student for student, total in totals.items() if total.unmarked]
+        unrecorded = (student.id for student in opened.students if student.id not in totals)
+        unfinished += [s for s in unrecorded if submitted_folder(coursedir, s, name).is_dir()]
         in_doubt = [s for s, total in totals.items() if total.for_review and not total.unmarked]
         for students, remark in (
             (unfinished, "No score, as the work is not graded or waits for a marker"),
@@ -169,3 +169,14 @@ class Export(CsvExportPlugin):  # type: ignore[misc]
             if students:
                 self.log.warning("%s: %s: %s", name, remark, some_of(sorted(students)))
         return unfinished
+
+
+def without_scores(table: str, unfinished: set[tuple[str, str]]) -> str:
+    """Empty the `score` column for these assignments and students. nbgrader quotes no field."""
+    lines = [line.split(",") for line in table.split("\n")]
+    for fields in lines:
+        # Seven columns follow the student's id, which may have commas.
+        ids = (",".join(fields[3:end]) for end in range(4, len(fields) - 6))
+        if any((fields[0], student) in unfinished for student in ids):
+            fields[-2] = ""
+    return "\n".join(map(",".join, lines))

@@ -43,9 +43,12 @@ def text(report: Report | None, mark: FinalMark, course: Course, notes: list[str
     if mark.so_far is not None:
         waits = f" so far. Not marked yet: {listing(mark.waiting)}" if mark.waiting else ""
         lines.append(f"{points(mark.so_far)} of {points(course.max_score)} points{waits}.")
-    lines += [] if report else terminal.wrap(f"The grader could not grade this. {notes[0]}")
-    blocks = [lines, [line for step in mark.steps for line in terminal.wrap(str(step))]]
+    width = terminal.STORED_WIDTH
+    if not report:
+        lines += terminal.wrap(f"The grader could not grade this. {notes[0]}", width=width)
+    steps = [line for step in mark.steps for line in terminal.wrap(str(step), width=width)]
+    blocks = [lines, steps]
     if report:
-        blocks += map(terminal.details, filter(wording.is_worth_telling, report.exercises))
-        blocks.append(terminal.notes(report))
+        told = filter(wording.is_worth_telling, report.exercises)
+        blocks += [*(terminal.details(e, width) for e in told), terminal.notes(report, width)]
     return unstyle(terminal.paragraphs(*blocks))

@@ -5,7 +5,7 @@ from typing import Any
 
 from click import unstyle
 
-from grader.reports.terminal import details
+from grader.reports.terminal import STORED_WIDTH, details
 from grader.reports.wording import basis
 from grader.results import Report, SectionResult
 from grader.text import points
@@ -42,7 +42,7 @@ def _results(fields: dict[str, Any]) -> str:
 
 
 def _test(number: int, section: SectionResult) -> dict[str, Any]:
-    told = ["\n".join(details(exercise)) for exercise in section.exercises]
+    told = ["\n".join(details(exercise, STORED_WIDTH)) for exercise in section.exercises]
     # Resubmitting against a visible score would give the keys away.
     has_keys = any(exercise.is_keyed for exercise in section.exercises)
     return {

@@ -12,6 +12,8 @@ from grader.reports.wording import is_worth_telling, out_of
 from grader.results import ExerciseResult, Report, SectionResult
 from grader.text import points
 
+# For text that is read elsewhere, whatever the window in which it was made.
+STORED_WIDTH = 79
 _BAR = 12
 _ROOMY_TITLE = 28
 _OUTPUT_LINES = 5
@@ -67,17 +69,19 @@ def paragraphs(*blocks: list[str]) -> str:
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
-def notes(report: Report) -> list[str]:
-    return [line for note in report.notes for line in wrap(note, "Note: ", "      ")]
+def notes(report: Report, width: int | None = None) -> list[str]:
+    return [line for note in report.notes for line in wrap(note, "Note: ", "      ", width)]
 
 
 def _width() -> int:
     return max(min(shutil.get_terminal_size().columns, 100) - 1, 29)
 
 
-def wrap(text: str, first: str = "", rest: str | None = None) -> list[str]:
+def wrap(
+    text: str, first: str = "", rest: str | None = None, width: int | None = None
+) -> list[str]:
     rest = first if rest is None else rest
-    width, lines = _width(), [first + text]
+    width, lines = width or _width(), [first + text]
     # Most lines fit as they are, and textwrap is slow to see that.
     if not text.isprintable() or not text[-1:].strip() or len(lines[0]) > width:
         lines = textwrap.wrap(
@@ -87,7 +91,7 @@ def wrap(text: str, first: str = "", rest: str | None = None) -> list[str]:
     return [line.replace("::", ": :", 1) if line.lstrip()[:2] == "::" else line for line in lines]
 
 
-def details(exercise: ExerciseResult) -> list[str]:
+def details(exercise: ExerciseResult, width: int | None = None) -> list[str]:
     colour = {"passed": "green", "partial": "yellow", "pending": "cyan"}.get(exercise.status, "red")
     status = style(exercise.status.replace("_", " ").upper(), fg=colour, bold=True)
     is_pending = exercise.status == "pending"
@@ -96,12 +100,13 @@ def details(exercise: ExerciseResult) -> list[str]:
     facts = [exercise.location] if exercise.location else []
     if exercise.mistakes:
         facts.append(f"[{', '.join(exercise.mistakes)}]")
-    lines += [style(line, dim=True) for line in wrap("  ".join(facts), "  ")]
+    lines += [style(line, dim=True) for line in wrap("  ".join(facts), "  ", width=width)]
     for paragraph in exercise.message.splitlines():
-        lines += wrap(paragraph, "  ", "    " if paragraph.startswith("(") else "  ")
+        lines += wrap(paragraph, "  ", "    " if paragraph.startswith("(") else "  ", width)
     if exercise.output:
         printed = exercise.output.splitlines()[:_OUTPUT_LINES]
-        lines += ["  It printed:", *(wrap(line, "  | ")[0] for line in printed if line.strip())]
+        lines.append("  It printed:")
+        lines += [wrap(line, "  | ", width=width)[0] for line in printed if line.strip()]
     return lines
 
 

@@ -21,14 +21,14 @@ def read_export(
     body: list[Row],
     wanted: str | None,
     course: Course,
-    filled: str,
+    remembered: str,
 ) -> Table:
     """`at` gives each column by its squashed name."""
     points = next((row for row in body if "pointspossible" in map(squashed, row.cells)), None)
     if points is None:
         raise KitError("it has no 'Points Possible' row to scale the marks to. Export it again.")
     students = [row for row in body if row.line > points.line or row.cell(at["id"])]
-    column = _column(header, points, students, wanted, course, filled)
+    column = _column(header, points, students, wanted, course, remembered)
     name_columns = [at["student"]] if "student" in at else [at["lastname"], at["firstname"]]
     people = []
     for row in body:
@@ -50,7 +50,12 @@ def read_export(
 
 
 def _column(
-    header: Row, points: Row, students: list[Row], wanted: str | None, course: Course, filled: str
+    header: Row,
+    points: Row,
+    students: list[Row],
+    wanted: str | None,
+    course: Course,
+    remembered: str,
 ) -> int:
     assignments = {}
     for index, cell in enumerate(map(str.strip, header.cells)):
@@ -62,9 +67,9 @@ def _column(
         raise KitError("it has no assignment column. Create the assignment, and export it again.")
     if wanted is not None:
         chosen = [i for i, names in assignments.items() if words(wanted) in map(words, names)]
-    elif filled:
+    elif remembered:
         # Its title may have been changed since, but not its id.
-        id = re.sub(r"(?s).*\((\d+)\)$", r"\1", filled)
+        id = re.sub(r"(?s).*\((\d+)\)$", r"\1", remembered)
         chosen = [i for i, (_, _, own) in assignments.items() if printable(own) == id]
     else:
         ours = {_topic(course.title), _topic(course.name)} - {""}
@@ -83,7 +88,7 @@ def _column(
         choices = listing(f"'{printable(header.cells[i])}'" for i in chosen or assignments)
         count = "more than one" if chosen else "no"
         raise KitError(
-            f"{count} column matches '{printable(wanted or filled or course.title)}'. "
+            f"{count} column matches '{printable(wanted or remembered or course.title)}'. "
             f"Give --column the title or id of the one to fill: {choices}."
         )
     return chosen[0]

@@ -12,17 +12,19 @@ from grader.errors import KitError
 from grader.text import printable
 
 
-def open_gradebook(path: Path, column: str | None, course: Course, filled: str = "") -> Gradebook:
+def open_gradebook(
+    path: Path, column: str | None, course: Course, remembered: str = ""
+) -> Gradebook:
     """`column` is a Canvas assignment's title or id.
 
-    Without it, the one that was `filled` before is looked for, or else the course's.
+    Without it, the one `remembered` from the last run is looked for, or else the course's.
     """
     try:
         text = path.read_bytes().decode(errors="surrogateescape")
         if "\0" in text:
             raise KitError("it is a workbook or UTF-16 text. Save it as CSV UTF-8.")
         for sheet in readings(text):
-            if table := _table(sheet, column, course, filled):
+            if table := _table(sheet, column, course, remembered):
                 return Gradebook(sheet, table)
         raise KitError(
             "it is neither a Canvas export (columns Student and ID) nor a Moodle grading "
@@ -34,14 +36,14 @@ def open_gradebook(path: Path, column: str | None, course: Course, filled: str =
         raise KitError(f"{printable(str(path))}: {error}") from error
 
 
-def _table(sheet: Sheet, column: str | None, course: Course, filled: str) -> Table | None:
+def _table(sheet: Sheet, column: str | None, course: Course, remembered: str) -> Table | None:
     """None if these are neither system's rows. A title may stand above the header."""
     for position, header in enumerate(sheet.rows[:20]):
         at = {squashed(cell): index for index, cell in reversed(list(enumerate(header.cells)))}
         body = sheet.rows[position + 1 :]
         if "id" in at and ("student" in at or at.keys() >= {"lastname", "firstname"}):
             _require_aligned(sheet, header, body)
-            return canvas.read_export(header, at, body, column, course, filled)
+            return canvas.read_export(header, at, body, column, course, remembered)
         if at.keys() >= {"identifier", "grade"}:
             _require_aligned(sheet, header, body)
             return moodle.read_worksheet(header, at, body)

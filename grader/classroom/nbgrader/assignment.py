@@ -37,9 +37,13 @@ def _is_ours(section: Any, setting: str) -> bool:
     return "grader.classroom.preprocessors." in str(section.get(setting))
 
 
+def submitted_folder(coursedir: Any, student: str, assignment: str) -> Path:
+    return Path(coursedir.format_path(coursedir.submitted_directory, student, assignment))
+
+
 def feedback_name(coursedir: Any, student: str, assignment: str, notebook: str) -> str:
     """fetch_feedback looks a page up by the name under which the notebook was submitted."""
-    folder = Path(coursedir.format_path(coursedir.submitted_directory, student, assignment))
+    folder = submitted_folder(coursedir, student, assignment)
     names = sorted(p.stem for p in folder.glob("*.ipynb") if not p.name.startswith("."))
     return notebook if notebook in names or not names else names[0]
 

@@ -11,7 +11,7 @@ from grader.classroom.nbgrader.released import Cell, Released, carries_grader, h
 from grader.course import Course, Exercise
 from grader.course.exercises import WrittenQuestion
 from grader.course.questions import StatementQuestion
-from grader.reports import terminal
+from grader.reports.terminal import STORED_WIDTH, details, wrap
 from grader.results import ExerciseResult, Report
 from grader.storage import digest
 from grader.submissions.notebook import grade_id, without_kit_lines
@@ -103,8 +103,8 @@ def _score(cell: Cell, exercise: Exercise, result: ExerciseResult | None, marks:
         marks.for_review[name] = digest(marks.for_review.get(name), flags)[:_DIGITS]
     if has_flag(cell, "solution"):
         return
-    lines = terminal.details(result) if result else [_LEFT_OUT]
-    lines += [line for flag in flags for line in terminal.wrap(flag, "  Note: ", "        ")]
+    lines = details(result, STORED_WIDTH) if result else [_LEFT_OUT]
+    lines += [line for flag in flags for line in wrap(flag, "  Note: ", "        ", STORED_WIDTH)]
     if result and isinstance(exercise, StatementQuestion):
         lines += [f"  ({letter}) does not count." for letter in sorted(exercise.left_out)]
     if result and worth != about["points"]:

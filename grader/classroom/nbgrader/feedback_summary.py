@@ -1,4 +1,4 @@
-"""Marks on their way out of nbgrader: the top of a feedback page, and the exported table."""
+"""The marks by section and exercise, at the top of nbgrader's feedback page."""
 
 import html
 import re
@@ -72,14 +72,3 @@ def _comments(cells: list[Cell]) -> Iterator[str]:
         name = html.escape(grade_id(cell))
         if name and _about(cell).get("comment") not in (None, "", NO_RESPONSE):
             yield f'<a href="#comment-{name}">{name}</a>'
-
-
-def without_scores(table: str, unfinished: set[tuple[str, str]]) -> str:
-    """Empty the `score` column for these assignments and students. nbgrader quotes no field."""
-    lines = [line.split(",") for line in table.split("\n")]
-    for fields in lines:
-        # Seven columns follow the student's id, which may have commas.
-        ids = (",".join(fields[3:end]) for end in range(4, len(fields) - 6))
-        if any((fields[0], student) in unfinished for student in ids):
-            fields[-2] = ""
-    return "\n".join(map(",".join, lines))
