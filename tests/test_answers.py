@@ -92,8 +92,7 @@ def test_answers_that_are_graded_alone(kit, file_name):
     ("file_name", "misjudged"),
     [
         ("held_out_code.toml", []),
-        # A def with a syntax error is skipped, so the solution that it is appended to stands.
-        ("held_out_habits.toml", ["categorical-cross-entropy-derivative-unicode-minus"]),
+        ("held_out_habits.toml", []),
     ],
 )
 def test_verdicts_and_names_of_held_out_answers_graded_alone(kit, file_name, misjudged):

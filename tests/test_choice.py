@@ -133,6 +133,17 @@ def test_in_one_file_or_cell_the_last_def_is_the_answer(kit):
     assert short_of_full(graded(kit, notebook(relu=both))) == {"relu"}
 
 
+def test_a_last_def_with_a_syntax_error_is_the_answer_of_its_file_or_cell(kit):
+    right, broken = returning("linear", "z"), returning("linear", "(z")
+    assert kit.result("linear", broken).mistakes == ["syntax-error"]
+    assert kit.result("linear", broken + right).status == "passed"
+    data = notebook(linear=right + broken)
+    assert short_of_full(kit.grade(save(kit.folder / NOTEBOOK, data))) == {"linear"}
+    data = notebook()
+    data["cells"].append(code_cell(broken))
+    assert kit.grade(save(kit.folder / NOTEBOOK, data)).score == 100
+
+
 def test_a_files_own_wrong_copy_of_a_prerequisite_is_what_it_calls(kit):
     code = returning("sigmoid", "z") + returning("softplus_derivative", "sigmoid(z)")
     assert "softplus_derivative" in short_of_full(kit.with_answers(derivatives=code))
@@ -331,7 +342,7 @@ def test_a_library_that_cannot_be_imported_is_the_graders_fault_too():
 
 def test_a_check_cell_says_what_to_install(kit):
     cells = ["import tensorflow as tf", returning("linear", "tf.identity(z)")]
-    report = kit.grader.grade(as_submission(cells, "linear", LECTURE), LECTURE.select(["linear"]))
+    report = kit.grader.grade(as_submission(cells, LECTURE), LECTURE.select(["linear"]))
     assert report.score == 0
     assert "pip install tensorflow" in " ".join(report.notes)
 

@@ -25,6 +25,7 @@ def offers_in(
     """The first is its main answer: the one that its last check cell saw, or else the last."""
     if document.source.kind == "history":
         definitions = ([each for each in definitions if each.kind != "value"] or definitions)[-1:]
+    definitions = _since_syntax_errors(definitions)
     by_cell = defaultdict(list)
     for each in definitions:
         by_cell[each.statement.chunk, each.name, each.kind == "value"].append(each)
@@ -40,6 +41,18 @@ def offers_in(
     if document.has_library_star and found:
         found.append((found[0][0], found[0][1]._replace(is_literal=True)))
     return [Offer(document, *each) for each in dict.fromkeys(found)][: 3 * MOST_CANDIDATES]
+
+
+def _since_syntax_errors(definitions: list[Definition]) -> list[Definition]:
+    """Within a file or a cell, a `def` replaces those above it even if it does not compile."""
+    broken = {
+        (statement.chunk, name): statement.index
+        for statement, name, kind in definitions
+        if kind == "broken" and statement.text.lstrip().startswith(("def ", "@"))
+    }
+    return [
+        d for d in definitions if d.statement.index >= broken.get((d.statement.chunk, d.name), 0)
+    ]
 
 
 def _at_checks(
