@@ -43,7 +43,7 @@ def linear(kit, code, form="file", **files):
     """The result of an answer to `linear` that is right only if `k()` gives 1."""
     code = textwrap.dedent(code) + "\ndef linear(z):\n    return z * k()\n"
     if form == "history":
-        submission = as_submission(["import numpy as np", code], "linear", LECTURE)
+        submission = as_submission(["import numpy as np", code], LECTURE)
     elif form == "notebook":
         text = json.dumps({"cells": [code_cell(code), code_cell('check("linear")')]})
         submission = from_source("s", {NOTEBOOK: text} | files, LECTURE)
@@ -353,7 +353,7 @@ def test_a_check_shows_the_latest_run_of_a_cell(kit):
     stub = "def linear(z):\n    raise NotImplementedError()"
 
     def status(*cells):
-        submission = as_submission(list(cells), "linear", LECTURE)
+        submission = as_submission(list(cells), LECTURE)
         return by_id(kit.grader.grade(submission, LECTURE.select(["linear"])))["linear"].status
 
     assert status(wrong, HANG, right, "linear = 3") == "passed"

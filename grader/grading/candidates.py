@@ -177,7 +177,8 @@ class _Contest:
         stopped = [
             each
             for each in session.skipped
-            if each.place == candidate.place or was_stopped_by(each, libraries)
+            if each.place == candidate.place
+            or was_stopped_by(each, libraries.union(candidate.replayed_libraries))
         ]
         missing = missing_library(name, [*session.errors, *stopped], self._program)
         allowed = libraries.difference(self._program.forbidden) if session.errors else ()

@@ -3,17 +3,17 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from grader.sandbox.statements import Binders, Statement
 
 _IN_PLACE = {"fill", "sort", "put", "resize", "partition", "itemset", "setfield"}
-# Methods that leave their object as it was. A random draw is taken to be one of them.
+# Methods that leave their object as it was. Random draws are followed by `draws`.
 _HARMLESS = ({*dir(np.ndarray), *dir(str)} - _IN_PLACE) | {
     *("get", "items", "keys", "values", "head", "describe", "plot", "predict", "score"),
     *("random", "normal", "uniform", "integers", "choice", "standard_normal", "rand", "randn"),
@@ -27,6 +27,7 @@ _SHARING |= {"getattr", "atleast_1d", "atleast_2d"}
 _VIEWS = {"values", "items", "get", "reshape", "ravel", "view", "squeeze", "transpose"}
 _ADDING = {"append", "extend", "add"}
 _CONFIGURES = re.compile(r"set_(?!print)|manual_seed")
+_T = TypeVar("_T")
 
 
 class Links:
@@ -37,7 +38,7 @@ class Links:
         # Those among them that it was assigned, as against those that were put into it later.
         self.aliases: dict[str, set[str]] = defaultdict(set)
 
-    def within(self, names: Iterable[str]) -> set[str]:
+    def within(self, names: Collection[str]) -> set[str]:
         return closure(names, self.shares.__getitem__)
 
     def altered(self, sure: set[str], possible: set[str]) -> set[str]:
@@ -58,7 +59,7 @@ class Effects(NamedTuple):
     returned: set[str]
 
 
-def closure(names: Iterable[str], following: Callable[[str], Iterable[str]]) -> set[str]:
+def closure(names: Collection[_T], following: Callable[[_T], Iterable[_T]]) -> set[_T]:
     found, pending = set(names), list(names)
     while pending:
         new = set(following(pending.pop())) - found

@@ -116,8 +116,7 @@ class Importer:
 
 def write_data(plan: Plan, root: Path) -> None:
     """Lay the data files out as they were handed in, and work in the answers' folder."""
-    if not (data := plan.program.data):
-        return
+    data = plan.program.data
     folders = list(dict.fromkeys(Path(each.source.path).parent for each in plan.documents))
     copies = {root / name: content for name, content in data.items()}
     # The student may have started Python beside any of the files, or one folder up.

@@ -24,6 +24,8 @@ from grader.sandbox.scope import Scope
 from grader.sandbox.statements import Statement
 
 _FIRST = Choice()
+# Copied before the fork: a copy in the child would touch a page for every few entries.
+_BUILTINS = vars(builtins) | {"display": print}
 
 
 class MissingFunction(Exception):
@@ -53,20 +55,21 @@ class Loader:
         self.fatal: Collection[str] = ()
         self.slow: Collection[str] = ()
         self.skipped: list[list[str]] = []
-        self._builtins = vars(builtins) | {"__import__": self.importer, "display": print}
+        _BUILTINS["__import__"] = self.importer
         self._scopes: list[Scope] = []
         self._shared: list[Scope] = []
         self._simple: dict[Document, Scope] = {}
         # What has been worked out, with the libraries that that took.
-        self._results: dict[object, tuple[Any, set[str]]] = {}
+        self._results: dict[tuple[object, object], tuple[Any, set[str]]] = {}
         self._unfinished: list[object] = []
         # Each function that stands for an exercise somewhere, by identity.
         self._answers: dict[int, tuple[str, Any]] = {}
         self._stand_ins: dict[str, Any] = {}
         self._current = ""
         self._running: list[list[str]] = []
-        self._root = Path.cwd()
-        write_data(plan, self._root)
+        self._root = os.getcwd()  # noqa: PTH109 - pathlib costs a fresh child 20 pages
+        if plan.program.data:
+            write_data(plan, Path(self._root))
 
     def function(self, exercise: str) -> Any:
         """The chosen answer, about to be called by the grader."""
@@ -93,7 +96,9 @@ class Loader:
         self._answers.setdefault(id(value), (exercise, value))
         return value
 
-    def _once(self, key: object, work_out: Callable[..., Any], *arguments: Any) -> Any:
+    def _once(
+        self, key: tuple[object, object], work_out: Callable[..., Any], *arguments: Any
+    ) -> Any:
         """None for something that is asked for in the course of working it out."""
         if key not in self._results and key not in self._unfinished:
             self._unfinished.append(key)
@@ -115,7 +120,8 @@ class Loader:
             return self._chosen_answer(name)
 
         def run() -> Scope:
-            return self._run(document, needs_of(document, name), {})
+            # What is imported from one file draws from the same generators.
+            return self._run(document, needs_of(document, name)._replace(draws=frozenset()), {})
 
         scope = self._once((document, name), run)
         if scope and name in scope.values:
@@ -142,7 +148,11 @@ class Loader:
 
     def _run(self, document: Document, needs: Needs, given: dict[str, Any]) -> Scope:
         # First, so that nothing slow is left for the time of a call.
-        for holder, name in self._plan.modules.links(document, needs):
+        links = list(self._plan.modules.links(document, needs))
+        for holder in {holder for holder, _ in links} if needs.draws else ():
+            if not needs.draws.isdisjoint(holder.statements):
+                self._forget(holder)  # Its generator has to start from the seed again.
+        for holder, name in links:
             with contextlib.suppress(AttributeError, ImportError):
                 self._export(holder, name)
         # A helper's functions may keep state in common.
@@ -162,12 +172,16 @@ class Loader:
         if may_share:
             self._shared.append(scope)
         scope.values.update(given)
-        for statement in needs.statements:
-            self.importer.libraries |= scope.libraries.get(statement, set())
+        for statement in (scope.libraries.keys() & needs.statements) - needs.replayed:
+            self.importer.libraries |= scope.libraries[statement]
         for name in needs.names & self._plan.program.homes.keys() - scope.values.keys():
             if document.has_cells or name in document.definitions:
                 scope.values[name] = self._answer(name, None)
         return scope
+
+    def _forget(self, document: Document) -> None:
+        self._shared = [each for each in self._shared if each.document is not document]
+        self._results = {key: kept for key, kept in self._results.items() if key[0] is not document}
 
     def _define(self, document: Document, needs: Needs) -> dict[str, Any]:
         """A document's simple answers share one namespace."""
@@ -184,9 +198,9 @@ class Loader:
         name = "__main__" if document.is_main else f"{PACKAGE}.file{document.number}"
         if name not in sys.modules:
             # Data classes and pickle look their module up.
-            stem = Path(document.source.path).stem
+            stem = document.source.path.rpartition("/")[2].rpartition(".")[0]
             sys.modules[name] = self.importer.own_module(document, stem, 1)
-        values = {"__name__": name, "__builtins__": self._builtins, DOCUMENT: document}
+        values = {"__name__": name, "__builtins__": _BUILTINS, DOCUMENT: document}
         values["__file__"] = f"{self._root}{os.sep}{document.source.path}"
         if document.is_main:
             values["np"] = np  # The notebook's first cell may have been deleted.

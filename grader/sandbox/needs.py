@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from grader.sandbox.document import SHADOWED, Document
+from grader.sandbox.draws import draws_before
 from grader.sandbox.statements import POSITION, Statement, count_before
 
 LOOKS_UP_NAMES = frozenset(["globals", "eval", "vars"])
@@ -17,6 +18,8 @@ class View(NamedTuple):
     position: int
     # Whether a library's star import also changes the names of functions above it.
     is_literal: bool = False
+    # Whether other statements' draws from a seeded generator are made too.
+    replays: bool = True
 
 
 class Needs(NamedTuple):
@@ -24,6 +27,9 @@ class Needs(NamedTuple):
     names: set[str]
     # The names to take from each star import, and whether each replaces a value that is there.
     starred: dict[Statement, dict[str, bool]]
+    # Those that use a seeded generator, and those that are run only for the sake of them.
+    draws: frozenset[Statement] = frozenset()
+    replayed: frozenset[Statement] = frozenset()
 
 
 END = View(2**31)
@@ -61,12 +67,34 @@ class _Search:
         self._callers: list[Statement] = []
 
     def run(self) -> Needs:
+        self._settle()
+        own, draws = set(self._found), self._replay() if self._view.replays else set()
+        statements = sorted(self._found, key=POSITION)
+        replayed = frozenset(self._found - own)
+        return Needs(statements, self._names, self._starred, frozenset(draws), replayed)
+
+    def _settle(self) -> None:
         while self._pending:
             name, at, user = self._pending.pop()
             self._names.add(name)
             if name not in self._given:
                 self._follow(name, at, user)
-        return Needs(sorted(self._found, key=POSITION), self._names, self._starred)
+
+    def _replay(self) -> set[Statement]:
+        """Take the draws above those of the statements found, and what they need in turn."""
+        document, name = self._document, self._name
+        binders = (each for each in self._found if name in each.binds)
+        answer = max(binders, key=POSITION, default=None)
+        while True:
+            draws = draws_before(document, self._found, answer, name)
+            new = (draws - self._found).intersection(document.statements if draws else ())
+            if not new:
+                return draws
+            # Their functions are called there and then, and so need nothing from further down.
+            self._view = self._view._replace(position=max(each.index for each in new))
+            for statement in sorted(new, key=POSITION):
+                self._take(statement)
+            self._settle()
 
     def _follow(self, name: str, at: int, user: Statement | None) -> None:
         """Take the writers before `at`, back to one that replaces the value."""

@@ -87,19 +87,16 @@ class Plan:
         in_turn = [offer for turn in zip_longest(*offers) for offer in turn if offer]
         in_turn.sort(key=lambda offer: ORDER.index(offer.definition.kind))
         distinct: dict[object, Answer] = {}
-        for offer in in_turn:
+        for offer, variant, needs in _with_needs(in_turn):
             if len(distinct) > MOST_CANDIDATES:
                 break
-            document, (statement, name, kind), view = offer
-            needs = Needs([], set(), {})
-            if kind != "broken":
-                needs = needs_of(document, name, view, statement)
+            document, (statement, _, kind), _ = offer
             starred = tuple(frozenset(names.items()) for names in needs.starred.values())
-            reached = self._reach(document, needs)
-            key = (kind, starred, *(each.text.rstrip() for each in (statement, *reached[0])))
-            answer = distinct.get(key) or Answer(offer, needs, self._candidate(offer, needs))
+            reached, _ = self._reach(document, needs)
+            key = (kind, starred, *(each.text.rstrip() for each in (statement, *reached)))
+            answer = distinct.get(key) or Answer(variant, needs, self._candidate(variant, needs))
             main = mains[document]
-            if offer == main:
+            if variant == main:
                 answer.candidate.main_in.append(document.number)
             # Without a check cell, nothing says whether training further down belongs to it.
             is_unsettled = not document.source.checks and offer.definition == main.definition
@@ -130,6 +127,9 @@ class Plan:
 
     def _candidate(self, offer: Offer, needs: Needs) -> Candidate:
         document, (statement, name, kind), view = offer
+        with_replays, view = needs, view._replace(replays=False)
+        if needs.replayed:
+            needs = needs_of(document, name, view, statement)
         others = (needs.names & self.program.homes.keys()) - {name}
         defined_here = {
             n for n in others if document.binders.get(n) and not document.binders[n][-1].is_import
@@ -144,12 +144,13 @@ class Plan:
             main_in=[],
             may_wait=False,
             spans=list(dict.fromkeys(spans))[-_MOST_SPANS:],
-            is_active=not all(each.is_inert for each in needs.statements),
+            is_active=not all(each.is_inert for each in with_replays.statements),
             libraries=sorted(libraries),
             borrowed_libraries=sorted(self._reach(document, needs)[1] - libraries),
             parameters=statement.parameters,
             fingerprint=_fingerprint(needs.statements),
             doubtful=dict(_doubtful(document, view, needs, others)),
+            replayed_libraries=sorted({*self._libraries(document, with_replays)} - libraries),
         )
 
     def _reach(
@@ -168,7 +169,7 @@ class Plan:
                 is_answer = name in self.program.homes and holder.source.kind != "helper"
                 if link not in seen and (with_answers or not is_answer):
                     seen.add(link)
-                    pending.append((holder, needs_of(holder, name)))
+                    pending.append((holder, needs_of(holder, name, END._replace(replays=False))))
         return reached, libraries
 
     def _libraries(self, document: Document, needs: Needs) -> Iterator[str]:
@@ -200,6 +201,19 @@ class Plan:
             for name, binders in document.binders.items()
             if not document.exercise_named(name) and binders[-1].is_definition
         ][:500]
+
+
+def _with_needs(offers: list[Offer]) -> Iterator[tuple[Offer, Offer, Needs]]:
+    """Each offer with its variants. Draws that are slow or fail must not cost a right answer."""
+    for offer in offers:
+        document, (statement, name, kind), view = offer
+        if kind == "broken":
+            yield offer, offer, Needs([], set(), {})
+            continue
+        yield offer, offer, (needs := needs_of(document, name, view, statement))
+        if needs.replayed:
+            view = view._replace(replays=False)
+            yield offer, offer._replace(view=view), needs_of(document, name, view, statement)
 
 
 def _doubtful(

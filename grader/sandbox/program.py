@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple
 
 # The package that a submission's modules may be imported from, whatever their folder is called.
@@ -103,6 +103,8 @@ class Candidate(NamedTuple):
     # Other exercises whose names may not mean their chosen answers here: the parameters and the
     # fingerprint of what they do mean.
     doubtful: dict[str, tuple[str, int]]
+    # Those of the statements that are run only for their random draws. It is not charged for them.
+    replayed_libraries: Sequence[str] = ()
 
 
 class Function:

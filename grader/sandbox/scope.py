@@ -19,6 +19,7 @@ class Scope:
         # The libraries that each statement was seen to import.
         self.libraries: dict[Statement, set[str]] = {}
         self._names: set[str] = set()
+        self._draws: frozenset[Statement] = frozenset()
 
     def admits(self, needs: Needs) -> bool:
         """Whether running the rest here gives these names, and the earlier ones, their values."""
@@ -28,8 +29,11 @@ class Scope:
             return False
         if any(not names.keys() <= self._names for names in needs.starred.values()):
             return False
+        # The random numbers would not be those that follow the seed.
         if any(SETTINGS in each.binds for each in self.ran) and any(each.reads for each in new):
-            return False  # The random numbers would not be those that follow the seed.
+            return False
+        if needs.draws and needs.draws != self._draws:
+            return False
         read_by_functions = {name for each in needs.statements for name in each.reads_later}
         for name in needs.names | self._names:
             writers = self.document.writers_of(name)
@@ -67,6 +71,7 @@ class Scope:
             self.values.update(kept)
         self.ran.update(pending)
         self._names |= needs.names
+        self._draws |= needs.draws
         return errors
 
     def _wanting(self, errors: dict[Statement, BaseException]) -> Iterator[tuple[Statement, str]]:
