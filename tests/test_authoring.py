@@ -104,6 +104,12 @@ def test_the_audit_passes_with_a_variant_and_written_parts(grader, tmp_path):
     assert not faults(written(tmp_path, {"course.toml": settings}), grader.launcher, is_whole=True)
 
 
+def test_an_entry_that_is_never_used_gets_a_note_and_fails_no_audit(tmp_path):
+    unused = SPREAD["course.toml"] + '[lookalikes.rows]\nSquares = "z**2"'
+    told = grade("audit", cwd=written(tmp_path, SPREAD | {"course.toml": unused})).stdout
+    assert "Note: [lookalikes.rows] 'Squares' is never tried" in told
+
+
 def test_a_faulty_solution_stops_a_release(tmp_path):
     wrong = solution("mse(y_true, y_pred)", "return np.sum(np.square(y_true - y_pred))")
     written(tmp_path, {"course.toml": 'title = "Mine"', "solutions/own.py": wrong})

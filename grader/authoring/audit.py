@@ -22,12 +22,13 @@ from grader.checks.suite import suite_of
 from grader.checks.trial import Trial, carried_on
 from grader.compiler import released_tables
 from grader.course import fresh_seed, paths
+from grader.course.cache import cached
 from grader.course.sources import module_files
 from grader.course.tables import table
 from grader.errors import GraderFault, KitError
 from grader.grading.engine import Grader
 from grader.results import Report
-from grader.storage import write_files
+from grader.storage import digest, write_files
 from grader.study.hints import hints_for
 from grader.submissions.reader import from_source
 from grader.text import points, printable
@@ -66,6 +67,17 @@ class Audit:
                 claims.append(self.generated_files_are_current)
             claims.append(self.every_mutant_loses_points)
         yield from map(_verdict, claims)
+
+    def notes(self) -> list[str]:
+        """On entries that do no harm, and no good."""
+
+        def derive() -> list[str]:
+            from grader.formulas.vetting import unused_entries
+
+            return list(unused_entries(self.course))
+
+        # They name the course's files, and the subject does not change with where those are.
+        return cached(digest(self.course.subject, self.course.path), "notes", derive)
 
     def the_course_compiles(self) -> Iterator[str]:
         faults: dict[str, str] = {}

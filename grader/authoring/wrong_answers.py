@@ -1,9 +1,8 @@
 """Submitting what should earn nothing: placeholders, mutants, and the code that students get."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from grader.authoring.submitting import definition, passed_by, passing
@@ -74,8 +73,6 @@ def unguarded(grader: Grader) -> Iterator[str]:
 
 
 def surviving_mutants(grader: Grader) -> Iterator[str]:
-    from grader.formulas import vetting  # A release does without SymPy, once it is compiled.
-
     course = grader.course
     exercises = [e for e in course.exercises if isinstance(e, (CodeExercise, FormulaExercise))]
     # The formula itself must pass, or mutants could be losing their points to the harness.
@@ -86,8 +83,7 @@ def surviving_mutants(grader: Grader) -> Iterator[str]:
         yield f"{each.origin}: the formula of {each.id} fails its own checks."
     found = {
         each: {
-            definition(each, source): source
-            for source in _vetted(course, each, vetting.doubtful_mutants)
+            definition(each, source): source for source in _vetted(course, each, "doubtful_mutants")
         }
         for each in exercises
     }
@@ -99,20 +95,22 @@ def surviving_mutants(grader: Grader) -> Iterator[str]:
 
 def wrong_spellings(grader: Grader) -> Iterator[str]:
     """Mistakes are named by editing these, so a wrong one would give wrong advice."""
-    from grader.formulas import vetting
-
     course = grader.course
     for each in course.exercises:
         if isinstance(each, (CodeExercise, FormulaExercise)) and each.spellings:
-            for number in _vetted(course, each, vetting.wrong_spellings):
+            for number in _vetted(course, each, "wrong_spellings"):
                 yield f"{each.origin}: spelling {number} of {each.id} is not a right answer."
 
 
-def _vetted(course: Course, exercise: Exercise, derive: Callable[[Course, Any], Any]) -> Any:
-    name = f"{derive.__name__}-{exercise.id}"
-    return cached(
-        subject_of(course, "mutants", exercise.id), name, partial(derive, course, exercise)
-    )
+def _vetted(course: Course, exercise: Exercise, function: str) -> Any:
+    """What this function of `vetting` gives. It is kept, so a second audit needs no SymPy."""
+
+    def derive() -> Any:
+        from grader.formulas import vetting
+
+        return getattr(vetting, function)(course, exercise)
+
+    return cached(subject_of(course, "mutants", exercise.id), f"{function}-{exercise.id}", derive)
 
 
 def answers_in_public_code(grader: Grader) -> Iterator[str]:

@@ -31,8 +31,10 @@ def new(directory: Path) -> None:
 @common.course_option
 def audit() -> None:
     """Prove a course sound. By default the course.toml in this folder, or else the built-in one."""
-    if not _audited(is_whole=True):
+    if not (passed := _audited(is_whole=True)):
         raise click.exceptions.Exit(1)
+    for note in passed.notes():
+        click.echo(f"Note: {note}")
 
 
 @click.command(hidden=not IS_WHOLE_KIT)
