@@ -18,11 +18,11 @@ from grader.classroom.lms.feedback import UPLOAD_STEPS, Page, write_feedback_zip
 from grader.classroom.lms.gradebook import Gradebook, Mark
 from grader.classroom.lms.intake import Student, find_students
 from grader.classroom.lms.opening import open_gradebook
-from grader.classroom.marking import WorkerGrader
 from grader.classroom.overview import Findings
 from grader.classroom.store import LastRun, Store
 from grader.classroom.student_task import StudentResult, StudentTask, rules_digest
 from grader.classroom.unchanged import LastResults
+from grader.classroom.worker_grader import WorkerGrader
 from grader.course import Course
 from grader.errors import KitError
 from grader.storage import OWNER_ONLY, write_whole

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
 from typing import Any, TypeVar, cast
 
-from grader.classroom import marking
+from grader.classroom import worker_grader
 from grader.errors import GraderFault
 from grader.sandbox import limits
 
@@ -144,7 +144,7 @@ def _serve(pipe: Any, taken: Any, unconfined: bool, warm: bool) -> None:
     if warm:
         # What fails here fails again in the first task, which reports it.
         with suppress(Exception):
-            marking.warm_up(unconfined)
+            worker_grader.warm_up(unconfined)
     with suppress(EOFError, ConnectionError):
         for task, items in iter(pipe.recv, None):
             try:

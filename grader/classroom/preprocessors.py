@@ -14,7 +14,6 @@ from nbgrader.converters import NbGraderException
 from nbgrader.plugins import CsvExportPlugin
 from traitlets import Bool
 
-from grader.classroom.marking import WorkerGrader
 from grader.classroom.nbgrader.assignment import (
     Assignment,
     feedback_name,
@@ -27,6 +26,7 @@ from grader.classroom.nbgrader.gradebook import Gradebook, is_kit_notebook
 from grader.classroom.nbgrader.graded_notebook import FOR_MARKERS
 from grader.classroom.nbgrader.staging import grade_folder
 from grader.classroom.nbgrader.terms import settle
+from grader.classroom.worker_grader import WorkerGrader
 from grader.errors import KitError, Unreadable
 
 

@@ -7,8 +7,8 @@ from grader.classroom import alike, outdated, student_feedback
 from grader.classroom.adjustments import Decision
 from grader.classroom.final_mark import FinalMark, final_mark
 from grader.classroom.lms.intake import Student
-from grader.classroom.marking import WorkerGrader
 from grader.classroom.store import Store
+from grader.classroom.worker_grader import WorkerGrader
 from grader.course import Course
 from grader.course.paths import PACKAGE
 from grader.errors import Unreadable

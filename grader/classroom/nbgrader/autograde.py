@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
 
-from grader.classroom.marking import WorkerGrader
 from grader.classroom.nbgrader import staging
 from grader.classroom.nbgrader.assignment import Assignment
 from grader.classroom.nbgrader.gradebook import Total
 from grader.classroom.nbgrader.staging import Staged
 from grader.classroom.nbgrader.terms import Terms
 from grader.classroom.pool import Workers
+from grader.classroom.worker_grader import WorkerGrader
 from grader.errors import Unreadable
 from grader.storage import make_folder
 from grader.text import listing, points, printable

@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.classroom.marking import WorkerGrader
 from grader.classroom.nbgrader.graded_notebook import Marks, graded_notebook
 from grader.classroom.nbgrader.released import Released
+from grader.classroom.worker_grader import WorkerGrader
 from grader.errors import Unreadable
 from grader.storage import make_folder
 from grader.submissions.files import MAX_BYTES, Upload, is_clutter, is_environment

@@ -27,7 +27,7 @@ class WorkerGrader:
     seed: int
     unconfined: bool
     # Folders that student code must not read, wherever they are.
-    secrets: tuple[Path, ...] = ()
+    secrets: tuple[Path, ...]
     _proven: "Grader | None" = None
 
     def grade(self, submission: Submission) -> Report:
