@@ -12,8 +12,11 @@ from pathlib import Path
 
 import pytest
 
+from grader.authoring.compiled import for_students
 from grader.authoring.notebook import notebook_text
+from grader.compiler import released_tables
 from grader.course import parse_course
+from grader.course.tables import table
 from grader.grading.engine import Grader
 from grader.submissions.reader import read_path
 
@@ -26,6 +29,13 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement nee
 
 LECTURE = parse_course("")
 EXERCISES = LECTURE.catalogue
+
+
+def students_copy(course):
+    """Its tables are compiled first, as for a release, since the copy lacks what that takes."""
+    for kind, name in released_tables(course):
+        table(course, kind, name)
+    return for_students(course)
 
 
 def read(path, course=LECTURE):

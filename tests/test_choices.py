@@ -2,9 +2,8 @@
 
 import pytest
 from keyed_support import graded, marked
-from support import LECTURE
+from support import LECTURE, students_copy
 
-from grader.authoring.compiled import for_students
 from grader.course import parse_course
 from grader.errors import KitError
 
@@ -190,7 +189,7 @@ def test_words_that_cannot_be_read_are_put_before_the_instructor(grader, name, a
     assert [flag.startswith(f"{name} ") and words in flag for flag in flags] == [True] * bool(words)
 
 
-@pytest.mark.parametrize("course", [LECTURE, for_students(LECTURE)], ids=["keys", "no keys"])
+@pytest.mark.parametrize("course", [LECTURE, students_copy(LECTURE)], ids=["keys", "no keys"])
 @pytest.mark.parametrize("lookup", ["[task]", ".get(task)"])
 def test_a_task_that_is_tested_under_another_name(grader, course, lookup):
     designs = {task.replace(" ", "_"): design for task, design in DESIGNS.items()}
@@ -225,7 +224,7 @@ choices = [
 def test_one_choice_may_be_right_for_every_case(grader):
     course = parse_course(OWN)
     assert marked(grader, "q8", "'Adam'", course).share == 1
-    assert marked(grader, "q8", "'Adam'", for_students(course)).status == "pending"
+    assert marked(grader, "q8", "'Adam'", students_copy(course)).status == "pending"
     assert marked(grader, "q8", "'SGD'", course).share == pytest.approx(1 / 3)
 
 

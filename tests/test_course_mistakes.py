@@ -2,9 +2,8 @@
 
 import pytest
 from course_folders import NONE, SPREAD, check, faults, solution, written
-from support import by_id
+from support import by_id, students_copy
 
-from grader.authoring.compiled import for_students
 from grader.authoring.submitting import passed_by
 from grader.course import load_course, parse_course
 from grader.course.sources import module_files
@@ -126,7 +125,7 @@ def test_an_exercise_with_only_hidden_checks_waits_for_the_instructor(kit, tmp_p
     stubs, solved = (written(tmp_path / f"{n}", module_files(course, n)) for n in (False, True))
     assert [
         (result.status, result.share)
-        for each in (course, for_students(course))
+        for each in (course, students_copy(course))
         for result in (by_id(kit.grade(work, each))["spread"] for work in (stubs, solved))
     ] == [("not_started", 0), ("passed", 1), ("not_started", 0), ("pending", 0)]
 

@@ -6,9 +6,8 @@ import sys
 import pytest
 from course_folders import written
 from keyed_support import graded, marked
-from support import LECTURE, exercises_of, returning, run, solved
+from support import LECTURE, exercises_of, returning, run, solved, students_copy
 
-from grader.authoring.compiled import for_students
 from grader.authoring.release import student_files
 from grader.course import parse_course
 
@@ -16,7 +15,7 @@ FORBIDDING = parse_course('forbid = ["scipy", "sympy", "statistics"]')
 EXPIT = "from scipy.special import expit\nreturn expit(z)"
 
 
-@pytest.mark.parametrize("course", [FORBIDDING, for_students(FORBIDDING)], ids=["keys", "no keys"])
+@pytest.mark.parametrize("course", [FORBIDDING, students_copy(FORBIDDING)], ids=["keys", "no keys"])
 @pytest.mark.parametrize(
     ("name", "body", "library"),
     [
@@ -46,7 +45,7 @@ def test_a_forbidden_library_costs_only_the_answer_that_uses_it(kit):
 def test_otherwise_a_ready_made_answer_keeps_its_points_and_the_instructor_is_told(grader):
     report = graded(grader, "sigmoid", EXPIT)
     assert (report.score, report.flags) == (2, ["sigmoid uses scipy, and keeps its points."])
-    assert marked(grader, "sigmoid", EXPIT, for_students(LECTURE)).status == "passed"
+    assert marked(grader, "sigmoid", EXPIT, students_copy(LECTURE)).status == "passed"
 
 
 @pytest.mark.slow

@@ -11,10 +11,9 @@ import numpy as np
 import pytest
 from course_folders import NONE, solution, written
 from keyed_support import marked
-from support import EXERCISES, LECTURE, ROOT, returning
+from support import EXERCISES, LECTURE, ROOT, returning, students_copy
 from test_answers import alone
 
-from grader.authoring.compiled import for_students
 from grader.course import load_course, parse_course
 from grader.course.exercises import CodeExercise
 from grader.course.sources import SOLUTION_REGION, function_source
@@ -186,7 +185,7 @@ CODE = [each for each in EXERCISES.values() if isinstance(each, CodeExercise) an
 @pytest.mark.parametrize("exercise", CODE, ids=lambda each: each.id)
 def test_mutants_have_known_names_and_quote_no_solution(exercise):
     assert code_mutants.wrong_spellings(LECTURE, exercise) == []
-    assert for_students(LECTURE).catalogue[exercise.id].spellings == ()
+    assert students_copy(LECTURE).catalogue[exercise.id].spellings == ()
     code = SOLUTION_REGION.search(exercise.source)[0] + "".join(exercise.spellings)
     pieces = set(re.findall(r"\w+ [-+*/@<>=]+ \w+|\w+[(\[]\w+", code))
     for group in table(LECTURE, "mutants", exercise.id).mutants.values():

@@ -1,9 +1,7 @@
 """One penalty for each mistake."""
 
 import pytest
-from support import EXERCISES, LECTURE, by_id, edit, read, returning, short_of_full
-
-from grader.authoring.compiled import for_students
+from support import EXERCISES, LECTURE, by_id, edit, read, returning, short_of_full, students_copy
 
 WRONG_SIGMOID = returning("sigmoid", "1 / (2 + np.exp(-z))")
 DERIVATIVE = returning("sigmoid_derivative", "sigmoid(z) * (1 - sigmoid(z))")
@@ -138,5 +136,5 @@ def test_what_was_never_written_is_not_lent(kit, body):
 
 def test_the_students_grader_says_what_to_mend_first(kit):
     work = kit.solved(sigmoid=WRONG_SIGMOID, sigmoid_derivative=IMPORTS + DERIVATIVE)
-    result = by_id(kit.grade(work, for_students(LECTURE)))["sigmoid_derivative"]
+    result = by_id(kit.grade(work, students_copy(LECTURE)))["sigmoid_derivative"]
     assert result.mistakes == [] and "your sigmoid, which needs work. Mend that" in result.message

@@ -2,14 +2,13 @@
 
 import pytest
 from keyed_support import graded, marked
-from support import LECTURE, by_id, returning
+from support import LECTURE, by_id, returning, students_copy
 
-from grader.authoring.compiled import for_students
 from grader.course import parse_course
 from grader.course.sources import function_source
 
 Q4 = {"a": True, "b": False, "c": False, "d": True, "e": True, "f": False}
-STUDENTS = for_students(LECTURE)
+STUDENTS = students_copy(LECTURE)
 
 
 @pytest.mark.parametrize("course", [LECTURE, STUDENTS], ids=["keys", "no keys"])

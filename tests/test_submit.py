@@ -21,10 +21,10 @@ from support import (
     returning,
     save,
     solved,
+    students_copy,
     zipped,
 )
 
-from grader.authoring.compiled import for_students
 from grader.authoring.notebook import notebook_text
 from grader.authoring.stubs import write_stubs
 from grader.cli import grade, work
@@ -36,7 +36,7 @@ from grader.submissions.packed import MANIFEST
 
 ZIP = "activation_kit-submission.zip"
 FILES = {f"exercises/{module}.py" for module in LECTURE.modules}
-STUDENT = for_students(LECTURE)
+STUDENT = students_copy(LECTURE)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -228,7 +228,7 @@ def test_a_written_answer_brings_its_notebook(command, release, kit):
     save(release / NOTEBOOK, data)
     edit(release / NOTEBOOK, "YOUR ANSWER HERE", "My own words.")
     solve(release)
-    command(release, "submit", course=for_students(course))
+    command(release, "submit", course=students_copy(course))
     assert names_in(release / ZIP) == FILES | {NOTEBOOK}
     assert by_id(kit.grade(release / ZIP, course))["q4_written"].answer == "My own words."
 
