@@ -28,22 +28,13 @@ from support import (
 from grader.authoring.notebook import notebook_text
 from grader.authoring.stubs import write_stubs
 from grader.cli import grade, work
-from grader.compiler import released_tables
 from grader.course import parse_course
-from grader.course.tables import table
 from grader.errors import KitError
 from grader.submissions.packed import MANIFEST
 
 ZIP = "activation_kit-submission.zip"
 FILES = {f"exercises/{module}.py" for module in LECTURE.modules}
 STUDENT = students_copy(LECTURE)
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _compiled():
-    """A student's course has no expressions, so its tables must be in the cache already."""
-    for key in released_tables(LECTURE):
-        table(LECTURE, *key)
 
 
 @pytest.fixture
