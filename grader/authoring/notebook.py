@@ -11,7 +11,7 @@ from grader.course.sources import function_source, shared_preamble
 from grader.course.tables import table
 from grader.reports.markdown import escaped
 from grader.study.quiz import offered
-from grader.submissions.notebook import CLOSING_HEADING
+from grader.submissions.written import CLOSING_HEADING
 from grader.text import points
 
 Cell = dict[str, Any]

@@ -5,7 +5,7 @@ from pathlib import Path
 from grader.course import Course
 from grader.course.sources import module_files
 from grader.storage import checksum, write_whole
-from grader.submissions.reader import VARIANT_LINE
+from grader.submissions.variants import VARIANT_LINE
 from grader.text import printable
 
 _HEADER = "# Yours to edit: `grade init` never replaces a file that you have changed. ({})\n"

@@ -34,11 +34,11 @@ def prepare(path: Path, zip_name: str, grader: Grader) -> Parcel:
     course = grader.course
     if not os.path.exists(path):  # noqa: PTH110 - unlike Path.exists, it never raises
         read_path(path, course)  # It says so, with the name that may have been meant.
-    gathered = gather([Upload("" if path.is_dir() else path.name, path.resolve())])
+    gathered = gather([Upload.whole(path)])
     with gathered.opened, tempfile.TemporaryDirectory() as trial_folder:
         earlier = packed.packed_zips(gathered) if path.is_dir() else []
         for archive in earlier:
-            packed.drop(gathered, archive)
+            gathered.drop(archive)
         try:
             whole = read_gathered(work.shown(path), gathered, course)
         except Unreadable as error:

@@ -8,10 +8,11 @@ from grader.course import Course
 from grader.results import ExerciseResult, Report
 from grader.submissions import choice
 from grader.submissions.files import Files
-from grader.submissions.notebook import written_answers, written_files
+from grader.submissions.notebook import written_files
 from grader.submissions.others import data_files
 from grader.submissions.reader import Submission, source_files
 from grader.submissions.sources import SourceFile
+from grader.submissions.written import written_answers
 from grader.text import printable
 
 # An import, or a quoted name, which may be imported or opened by a call.

@@ -15,7 +15,7 @@ from grader.text import nearest, printable
 _MOST_NOTES = 20
 _SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 # What a line with a syntax error may look like, and what to say where Python's words are obscure.
-_SLIPS = {
+_TYPOS = {
     r"\d,0\d|\b0,\d": "Write a decimal point, not a comma: 1.5.",
     r"[\u2212\u2013\xd7\xb7\xf7\xb2\xb3]": "It has a pasted sign. Type -, *, / or ** instead.",
     r"[\u2018\u2019\u201c\u201d]": "It has curly quotes. Type straight ones instead.",
@@ -63,15 +63,12 @@ def explain_absence(
     """Why there is nothing to check. If the function is not missing, it raises the stub's error."""
     name, candidate = exercise.id, session.candidate(exercise.id)
     if broken := _fault_of(name, session):
+        message = f"Python could not load {name}: {_why_skipped(broken)}"
+        if broken.kind not in _SYNTAX_ERRORS:
+            return Absence("error", message, printable(broken.place))
         code = re.sub(r"""#.*|"[^"]*"|'[^']*'""", "", broken.line)
-        advice = [text for sign, text in _SLIPS.items() if re.search(sign, code)][:1]
-        advice *= broken.kind in _SYNTAX_ERRORS
-        return Absence(
-            "error",
-            "\n".join([f"Python could not load {name}: {_why_skipped(broken)}", *advice]),
-            printable(broken.place),
-            ("syntax-error",) if broken.kind in _SYNTAX_ERRORS else (),
-        )
+        advice = next((f"\n{text}" for sign, text in _TYPOS.items() if re.search(sign, code)), "")
+        return Absence("error", message + advice, printable(broken.place), ("syntax-error",))
     # A variable beside a stub is scratch work, unless the exercise asks only for a value.
     values = [each for each in session.candidates.get(name, ()) if each.kind == "value"]
     if (
@@ -80,20 +77,19 @@ def explain_absence(
         and candidate.kind != "leftover"
         and (is_missing or exercise.signature.endswith("()"))
     ):
-        message = f"{name} is a variable here, but it has to be a function."
-        advice = [f"Write `def {exercise.signature}:`, and `return` the value from it."]
-        return Absence(
-            "error",
-            "\n".join([message, *advice]),
-            printable(values[0].place),
-            ("missing-function",),
+        message = (
+            f"{name} is a variable here, but it has to be a function.\n"
+            f"Write `def {exercise.signature}:`, and `return` the value from it."
         )
+        return Absence("error", message, printable(values[0].place), ("missing-function",))
     # A course may give students some code around the part that they write.
     is_as_given = bool(exercise.source) and without_solution(exercise.source).strip() in source
     if not is_missing and candidate and candidate.kind != "stub" and not is_as_given:
-        message = f"{name} still reaches `raise NotImplementedError`, which ends it there."
-        advice = ["Delete that line, and make sure that every case ends in a return."]
-        return Absence("error", "\n".join([message, *advice]), "", ("leftover-raise",))
+        message = (
+            f"{name} still reaches `raise NotImplementedError`, which ends it there.\n"
+            "Delete that line, and make sure that every case ends in a return."
+        )
+        return Absence("error", message, "", ("leftover-raise",))
     if not is_missing:
         return Absence("not_started", "Not started: it still raises NotImplementedError.")
     if file := submission.files.get(exercise.section.module):

@@ -9,8 +9,9 @@ from grader.errors import Unreadable
 from grader.sandbox.program import Chunk, Source
 from grader.submissions.archives import Member
 from grader.submissions.files import MAX_BYTES, is_clutter
+from grader.submissions.linking import link
 from grader.submissions.python import importable, python_of, without_kit_lines
-from grader.submissions.reader import Submission, link
+from grader.submissions.reader import Submission
 from grader.submissions.sources import SourceFile
 
 # The notebook may lie in a home folder, so only the nearest files are looked at.

@@ -13,17 +13,17 @@ class Flow:
 
     def __init__(
         self,
-        active: list[Statement],
+        statements: list[Statement],
         binders: Binders,
         opaque: Container[Statement],
         imported: Imported,
     ) -> None:
-        """`active` are those that read and are no definitions. `opaque` imports alter anything."""
+        """`opaque` are the imports of the student's own functions, which may alter anything."""
         self._binders, self._opaque = binders, opaque
         self._effects, self._links = Study(binders, imported), Links()
         self._functions = cache(self._functions_through)
         self._alters_arguments = cache(self._may_alter_arguments)
-        for statement in active:
+        for statement in (each for each in statements if each.reads and not each.is_definition):
             links = self._effects(statement).links
             for name, others in links.shares.items():
                 if name in statement.binds or name in statement.reads:
@@ -65,17 +65,3 @@ class Flow:
                 possible |= names
         for name in closure(sure | self._links.altered(sure, possible), self._holders.__getitem__):
             yield name, name in sure
-
-
-def changes_its_module(name: str, binders: Binders) -> bool:
-    """Whether a call of this function may alter a global of the file that defines it."""
-
-    def functions(name: str) -> list[Statement]:
-        return [each for each in binders.get(name, ()) if each.is_definition]
-
-    called = closure([name], lambda n: (m for each in functions(n) for m in each.reads_later))
-    found = [*map(Study(binders), (each for n in called for each in functions(n)))]
-    holds_data = (n for each in found for n in each.possible if not functions(n))
-    return any(each.sure for each in found) or any(
-        not binder.imports for n in holds_data for binder in binders.get(n, ())
-    )

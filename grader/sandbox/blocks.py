@@ -18,7 +18,7 @@ _DOCSTRING = re.compile(r'(?:#.*\n){0,9}"""[^"\\]*"""')
 _DEFINITION = re.compile(r"^[^\S\n]*def[ \t]+(\w+)|\A(\w+)[ \t]*=", re.MULTILINE)
 _UNFINISHED = ("unterminated triple-quoted", "was never closed", "unexpected EOF", "EOF in multi")
 # Annotations are never evaluated: what they name may be outdated or not installed.
-_FLAGS: int = __future__.annotations.compiler_flag
+_FLAGS = __future__.annotations.compiler_flag
 
 Compiled = CodeType | SyntaxError
 
@@ -131,7 +131,8 @@ def _is_unfinished(error: SyntaxError) -> bool:
 def compiled(label: str, text: str, line: int) -> Compiled:
     """The code counts its lines from 1, so its file name says where it starts."""
     try:
-        return compile(text, f"{label}:{line}", "exec", flags=_FLAGS, dont_inherit=True)
+        code: CodeType = compile(text, f"{label}:{line}", "exec", _FLAGS, dont_inherit=True)
+        return code
     except SyntaxError as error:
         error.lineno = (error.lineno or 1) + line - 1
         error.msg = re.sub(r"(?<=line )\d+", lambda n: str(int(n[0]) + line - 1), str(error.msg))

@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from grader.sandbox.loader import Loader, TooSlow
+from grader.sandbox.loader import Loader
 from grader.sandbox.plan import Plan
 from grader.sandbox.program import Chunk, Program, Source
 from grader.sandbox.wire import MAX_NUMBERS, Writer
@@ -100,15 +100,8 @@ class Child:
             warnings.simplefilter("ignore")
 
     def _prepare(self, name: str, fatal: set[str], slow: set[str]) -> None:
-        loader = self._loader
-        loader.fatal, loader.slow, loader.skipped, is_ready = fatal, slow, [], False
-        with contextlib.suppress(TooSlow):
-            loader.function(name)
-            is_ready = True
-        loader.slow = ()
-        self._tell(
-            done=True, ready=is_ready, skipped=loader.skipped[:_MOST_SKIPPED], **self._traces()
-        )
+        is_ready, skipped = self._loader.prepare(name, fatal, slow)
+        self._tell(done=True, ready=is_ready, skipped=skipped[:_MOST_SKIPPED], **self._traces())
 
     def _traces(self) -> dict[str, Any]:
         """What has been printed and imported since the last time, if anything."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from grader.sandbox.document import Document
 from grader.sandbox.effects import closure
 from grader.sandbox.statements import Statement, count_before
+from grader.sandbox.writers import flow_of, writers_of
 
 _MAKER = r"(?:default_rng|RandomState|Random|Generator)\b"
 _MAKES_GENERATOR = re.compile(rf"^[ \t]*(\w+)(?::[\w. ]+)? *= *[\w.]*(?:rng|{_MAKER})\(", re.M)
@@ -128,10 +129,10 @@ def _use(names: list[Name], run: list[Statement]) -> _Use:
 
 def _following(reached: Name) -> Iterator[Name]:
     document, name = reached
-    yield from ((document, other) for other in document.flow.leads_to(name))
-    for statement in document.writers_of(name):
+    yield from ((document, other) for other in flow_of(document).leads_to(name))
+    for statement in writers_of(document, name):
         for imported in statement.imports + statement.inner_imports:
-            for file in document.files_of(imported)[:1]:
+            if file := document.file_of(imported):
                 wanted = name if statement.star else imported.attribute
                 names = [wanted] if statement.star or wanted in file.binders else file.binders
                 yield from ((file, other) for other in names)

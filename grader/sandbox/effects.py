@@ -75,8 +75,8 @@ Imported = Mapping[str, list[tuple[Statement, set[str]]]]
 class Study:
     """The effects of one document's statements, each worked out once."""
 
-    def __init__(self, binders: Binders, imported: Imported | None = None) -> None:
-        self._binders, self._imported = binders, imported or {}
+    def __init__(self, binders: Binders, imported: Imported) -> None:
+        self._binders, self._imported = binders, imported
         self._known: dict[Statement, Effects] = {}
 
     def __call__(self, statement: Statement) -> Effects:
@@ -111,7 +111,8 @@ class Study:
                     parameters.add(node.arg)
                 case ast.Attribute() | ast.Subscript() if not isinstance(node.ctx, ast.Load):
                     sure |= roots(node)
-                    possible |= set() if type(node.value) is ast.Name else roots(node)
+                    if type(node.value) is not ast.Name:
+                        possible |= roots(node)
                 case ast.AugAssign():
                     possible |= roots(node.target)
                 case ast.Return(value=value) | ast.Yield(value=value) | ast.Lambda(body=value):

@@ -1,16 +1,13 @@
-"""In the child: what the student's code finds around it, by an import or by opening a file."""
+"""In the child: what an import in the student's code gives."""
 
 import contextlib
 import importlib
-import os
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from grader.sandbox.document import Document
-from grader.sandbox.limits import SCRATCH_BYTES
 from grader.sandbox.plan import Plan
 from grader.sandbox.usage import Import
 
@@ -35,7 +32,8 @@ class Importer:
         export: Callable[[Document | None, str], Any],
         assign: Callable[[Document, str, Any], None],
     ) -> None:
-        self._plan, self._tell, self._export, self._assign = plan, tell, export, assign
+        self._modules, self._homes = plan.modules, plan.program.homes
+        self._tell, self._export, self._assign = tell, export, assign
         # The libraries that have been imported or drawn on since this was last emptied.
         self.libraries: set[str] = set()
         self._imported: set[tuple[str, tuple[str, ...]]] = set()
@@ -43,27 +41,22 @@ class Importer:
 
     def own_module(self, importer: Document, name: str, level: int) -> ModuleType:
         def attribute(wanted: str) -> Any:
-            plan, inner = self._plan, f"{name}.{wanted}".strip(".")
-            holder = (
-                None
-                if wanted.startswith("__")
-                else plan.modules.holder(importer, name, level, wanted)
-            )
+            modules, inner = self._modules, f"{name}.{wanted}".strip(".")
+            holder = None if wanted[:2] == "__" else modules.holder(importer, name, level, wanted)
             if not (holder and holder.provides(wanted)):
-                if plan.modules.find(importer, inner, level) is not None:
+                if modules.find(importer, inner, level) is not None:
                     return self.own_module(importer, inner, level)
                 # An answer that is missing or does not compile must not fail the import.
-                is_begun = any(
-                    wanted in d.definitions for d in plan.modules.find(importer, name, level) or ()
-                )
-                if is_begun or plan.program.homes.get(wanted) == name.rpartition(".")[2]:
+                files = modules.find(importer, name, level) or ()
+                is_begun = any(wanted in file.definitions for file in files)
+                if is_begun or self._homes.get(wanted) == name.rpartition(".")[2]:
                     return self._export(None, wanted)
             if holder is None:
                 raise AttributeError(f"module {name!r} has no attribute {wanted!r}")
             return self._export(holder, wanted)
 
         def assign(wanted: str, value: Any) -> None:
-            for document in (self._plan.modules.find(importer, name, level) or [])[:1]:
+            for document in (self._modules.find(importer, name, level) or [])[:1]:
                 self._assign(document, wanted, value)
 
         module = _OwnModule(name)
@@ -75,7 +68,7 @@ class Importer:
     ) -> ModuleType:
         """Takes the place of `__import__`."""
         importer = (globals or sys._getframe(1).f_globals).get(DOCUMENT)
-        if importer and self._plan.modules.find(importer, name, level) is not None:
+        if importer and self._modules.find(importer, name, level) is not None:
             return self.own_module(importer, name if fromlist else name.partition(".")[0], level)
         if level:
             raise ImportError(f"No file called {name}.py was handed in")
@@ -112,24 +105,3 @@ class Importer:
             with contextlib.suppress(AttributeError):
                 if name in public:
                     values[name] = getattr(module, name)
-
-
-def write_data(plan: Plan, root: Path) -> None:
-    """Lay the data files out as they were handed in, and work in the answers' folder."""
-    data = plan.program.data
-    folders = list(dict.fromkeys(Path(each.source.path).parent for each in plan.documents))
-    copies = {root / name: content for name, content in data.items()}
-    # The student may have started Python beside any of the files, or one folder up.
-    for start in [*folders, *(folder.parent for folder in folders)]:
-        for name, content in data.items():
-            if Path(name).is_relative_to(start):
-                copies.setdefault(root / folders[0] / Path(name).relative_to(start), content)
-    room = SCRATCH_BYTES * 3 // 4
-    for path, content in list(copies.items())[: 3 * len(data)]:
-        if (room := room - len(content)) >= 0:
-            with contextlib.suppress(OSError):
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(content)
-    with contextlib.suppress(OSError):
-        (root / folders[0]).mkdir(parents=True, exist_ok=True)
-        os.chdir(root / folders[0])

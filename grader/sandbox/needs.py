@@ -5,9 +5,10 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from grader.sandbox.document import SHADOWED, Document
+from grader.sandbox.document import Document
 from grader.sandbox.draws import draws_before
 from grader.sandbox.statements import POSITION, Statement, count_before
+from grader.sandbox.writers import SHADOWED, writers_of
 
 LOOKS_UP_NAMES = frozenset(["globals", "eval", "vars"])
 
@@ -99,7 +100,7 @@ class _Search:
     def _follow(self, name: str, at: int, user: Statement | None) -> None:
         """Take the writers before `at`, back to one that replaces the value."""
         document, is_bound = self._document, False
-        writers = document.writers_of(name)
+        writers = writers_of(document, name)
         count = count_before(writers, at)
         for writer in self._meant(name, writers, count, user):
             if star := writer.star:
@@ -113,7 +114,7 @@ class _Search:
                 return
             self._followed.add((name, writer))
             self._take(writer)
-            if name in writer.replaces or (writer is self._answer is not None and writer.star):
+            if name in writer.replaces or (writer is self._answer and writer.star):
                 return
             is_bound |= name in writer.binds
         # Cells get reordered, and a helper may be defined only further down.

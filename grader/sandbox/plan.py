@@ -12,6 +12,7 @@ from grader.sandbox.needs import END, LOOKS_UP_NAMES, Needs, View, needs_of
 from grader.sandbox.offers import ORDER, Offer, offers_in
 from grader.sandbox.program import MOST_CANDIDATES, Candidate, Program
 from grader.sandbox.statements import SETTINGS, Statement
+from grader.sandbox.writers import writers_of
 
 _MOST_SPANS = 60
 _IMPORTS_BY_NAME = re.compile(r"""(?:import_module\(|__import__\(|modules\[)\s*["'](\w+)""")
@@ -55,12 +56,13 @@ class Plan:
         if others or not (is_function and used.isdisjoint(self._not_simple)):
             return None
         imports: list[Statement] = []
-        for writers in map(document.writers_of, used):
+        for used_name in used:
+            writers = writers_of(document, used_name)
             for each in writers:
                 if not (each.is_import and each.is_inert):
                     return None
             imports += writers[:1]
-        if len(document.writers_of(name)) > 1:
+        if len(writers_of(document, name)) > 1:
             return None
         needs = Needs([*imports, statement], {name, *used}, {})
         candidate = Candidate(

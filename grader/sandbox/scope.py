@@ -6,6 +6,7 @@ from typing import Any
 from grader.sandbox.document import Document
 from grader.sandbox.needs import Needs
 from grader.sandbox.statements import SETTINGS, Statement
+from grader.sandbox.writers import writers_of
 
 
 class Scope:
@@ -36,7 +37,7 @@ class Scope:
             return False
         read_by_functions = {name for each in needs.statements for name in each.reads_later}
         for name in needs.names | self._names:
-            writers = self.document.writers_of(name)
+            writers = writers_of(self.document, name)
             if name in self._names and not new.isdisjoint(writers):
                 return False
             if name in needs.names and not others.isdisjoint(writers):

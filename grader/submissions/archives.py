@@ -66,6 +66,10 @@ def _part(content: bytes, start: int, size: int) -> bytes:
     return content[start : start + size]
 
 
+def in_memory(name: str, content: bytes) -> Member:
+    return Member(name, len(content), False, partial(bytes, content))
+
+
 def zipped(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Member:
     name = member.filename.replace("\\", "/")
 

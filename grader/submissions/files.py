@@ -15,8 +15,7 @@ from typing import IO, NamedTuple
 
 from grader.errors import Unreadable
 from grader.submissions import archives
-from grader.submissions.archives import ZIP_ERRORS as ZIP_ERRORS
-from grader.submissions.archives import Member, TooLarge
+from grader.submissions.archives import ZIP_ERRORS, Member, TooLarge
 from grader.text import printable
 
 MEGABYTE = 2**20
@@ -47,6 +46,10 @@ class Upload(NamedTuple):
     name: str
     path: Path
     member: str | None = None
+
+    @staticmethod
+    def whole(path: Path) -> "Upload":
+        return Upload("" if path.is_dir() else path.name, path.resolve())
 
 
 def is_clutter(name: str) -> bool:
@@ -99,6 +102,11 @@ class Files:
             self._add_archive(name, self.opened.enter_context(path.open("rb", buffering=0)), 0)
         elif stat.S_ISREG(status.st_mode):
             self._add_file(Member(name, status.st_size, False, path.read_bytes), 0)
+
+    def drop(self, archive: str) -> None:
+        inside = f"{archive}/"
+        self.contents = {n: c for n, c in self.contents.items() if not n.startswith(inside)}
+        self.others = [file for file in self.others if not file.name.startswith(inside)]
 
     def _note_link(self, name: str) -> None:
         self.notes.append(f"{printable(name)} is a link, and was not followed.")
@@ -153,8 +161,7 @@ class Files:
         except TooLarge:
             self.damaged.append(_too_large(name))
         except archives.ERRORS:
-            # Part of an archive is not the submission.
-            self.contents = {n: c for n, c in self.contents.items() if not n.startswith(f"{name}/")}
+            self.drop(name)  # Part of an archive is not the submission.
             kind = "zip file" if name.lower().endswith(".zip") else "archive"
             self.damaged.append(f"{printable(name)} is not a readable {kind}.")
 

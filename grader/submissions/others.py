@@ -66,8 +66,8 @@ def unread_work(files: list[Member], course: Course) -> list[str]:
         elif path.suffix in _TEXT and file.size <= MEGABYTE and looked_into < _MOST_LOOKED_INTO:
             looked_into += 1
             text = (_content(file) or b"").replace(b"\0", b"")
-            defined = _DEFINITION.findall(text)
-            found += [file.name] * any(name.decode() in course.catalogue for name in defined)
+            if any(name.decode() in course.catalogue for name in _DEFINITION.findall(text)):
+                found.append(file.name)
     advice = "Answers count only in .py and .ipynb files, which may be zipped."
     return [f"{printable(name)} was not read. {advice}" for name in found]
 

@@ -1,6 +1,5 @@
 """The zip that `grade submit` writes, and telling it from the work that it was made of."""
 
-import hashlib
 import io
 import zipfile
 from collections.abc import Mapping
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from grader.course import Course
 from grader.errors import Unreadable
+from grader.storage import checksum
 from grader.submissions import archives
 from grader.submissions.files import Files
 from grader.submissions.sources import SourceFile
@@ -26,7 +26,7 @@ def packed(files: Mapping[str, bytes]) -> bytes:
 
 
 def _manifest(files: Mapping[str, bytes]) -> bytes:
-    return "".join(f"{hashlib.sha256(files[n]).hexdigest()}  {n}\n" for n in sorted(files)).encode()
+    return "".join(f"{checksum(files[n])}  {n}\n" for n in sorted(files)).encode()
 
 
 def is_as_packed(path: Path) -> bool:
@@ -41,12 +41,6 @@ def is_as_packed(path: Path) -> bool:
 def packed_zips(gathered: Files) -> list[str]:
     folders = (file.name.rpartition("/") for file in gathered.others)
     return [at for at, _, name in folders if name == MANIFEST and at.lower().endswith(".zip")]
-
-
-def drop(gathered: Files, archive: str) -> None:
-    inside = f"{archive}/"
-    gathered.contents = {n: c for n, c in gathered.contents.items() if not n.startswith(inside)}
-    gathered.others = [file for file in gathered.others if not file.name.startswith(inside)]
 
 
 def drop_outdated(gathered: Files, course: Course) -> None:
@@ -74,7 +68,7 @@ def drop_outdated(gathered: Files, course: Course) -> None:
         )
         if course.has_keys and not is_replaced:
             continue
-        drop(gathered, archive)
+        gathered.drop(archive)
         if lost := sorted({name for file in inside for name in file.attempted} - attempted):
             gathered.notes.append(
                 f"{printable(archive)} is from an earlier `grade submit`, and was passed over."

@@ -1,32 +1,29 @@
-"""From what was handed in to a program for the sandbox."""
+"""From what was handed in to a program, with the notes and flags on its files."""
 
 import contextlib
-import hashlib
 import json
 import os
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.course import Course
 from grader.errors import Unreadable
-from grader.sandbox.program import Program, Source
+from grader.sandbox.program import Program
+from grader.storage import checksum
 from grader.submissions import choice, packed
-from grader.submissions.archives import Member
+from grader.submissions.archives import in_memory
 from grader.submissions.files import Files, Upload, gather
-from grader.submissions.notebook import written_answers, written_files
-from grader.submissions.others import data_files, unread_work
-from grader.submissions.python import RUNS, importable
+from grader.submissions.linking import link
+from grader.submissions.notebook import written_files
+from grader.submissions.others import unread_work
 from grader.submissions.sources import SourceFile
+from grader.submissions.variants import check_variant
+from grader.submissions.written import written_answers
 from grader.text import printable, suggestion
 
 _MOST_NOTES = 50
-# In a stub, as a notebook has its variant in its metadata.
-VARIANT_LINE = "# Keep this line: these are the questions of the variant '{}'"
-_VARIANT_LINE = re.compile(VARIANT_LINE.format("(.{1,400})").encode())
 
 
 class Submission(NamedTuple):
@@ -45,7 +42,7 @@ class Submission(NamedTuple):
         """The same for two submissions only if grading them would give the same report."""
         program = self.program._replace(chosen={})
         facts = (self.name, program, self.notes, self.flags, self.written)
-        return hashlib.sha256(json.dumps(facts, default=bytes.hex).encode()).hexdigest()
+        return checksum(json.dumps(facts, default=bytes.hex).encode())
 
 
 def read_path(path: Path, course: Course) -> Submission:
@@ -56,9 +53,7 @@ def read_path(path: Path, course: Course) -> Submission:
             hint = printable(suggestion(path.name, [entry.name for entry in path.parent.iterdir()]))
         raise Unreadable(f"{name} does not exist.{hint}")
     try:
-        return read_uploads(
-            name, [Upload("" if path.is_dir() else path.name, path.resolve())], course
-        )
+        return read_uploads(name, [Upload.whole(path)], course)
     except Unreadable as error:
         raise Unreadable(f"{name} was not graded. {error}") from error
 
@@ -77,10 +72,6 @@ def from_source(name: str, files: dict[str, str], course: Course) -> Submission:
     return read_gathered(name, gathered, course)
 
 
-def in_memory(name: str, content: bytes) -> Member:
-    return Member(name, len(content), False, partial(bytes, content))
-
-
 def read_gathered(name: str, gathered: Files, course: Course) -> Submission:
     packed.drop_outdated(gathered, course)
     unread = gathered.notes + unread_work(gathered.others, course)
@@ -92,7 +83,7 @@ def read_gathered(name: str, gathered: Files, course: Course) -> Submission:
     main = choice.main_files(in_order, course)
     if not in_order:
         raise Unreadable(" ".join(["No file in it defines any of the exercises.", *unread[:3]]))
-    unnamed = list(_checked_variant(dict.fromkeys(main.values()), course))
+    unnamed = list(check_variant(dict.fromkeys(main.values()), course))
     helpers = [file for file in files if file not in in_order]
     program, missing_data = link(in_order, helpers, gathered.others, course)
     written, moved = _written(in_order, course)
@@ -116,7 +107,8 @@ def source_files(gathered: Files, course: Course) -> list[SourceFile]:
                     gathered.others.append(in_memory(name, content))
                 elif content.split() != gathered.contents.get(name, b"").split():
                     files.insert(0, SourceFile(name, content, course))
-                    files[0].label += f" in {notebook.label}" * (name in gathered.contents)
+                    if name in gathered.contents:
+                        files[0].label += f" in {notebook.label}"
     labels = Counter(file.label for file in files)
     for file in files:
         if labels[file.label] > 1:
@@ -124,83 +116,14 @@ def source_files(gathered: Files, course: Course) -> list[SourceFile]:
     return files
 
 
-def _checked_variant(files: Iterable[SourceFile], course: Course) -> Iterator[str]:
-    """Refuse work that names another variant, and flag answers that name none."""
-    for file in files:
-        about = file.notebook["metadata"].get("activation_kit") if file.is_notebook else None
-        ours = theirs = printable(course.variant)
-        if isinstance(about, dict) and "variant" in about:
-            theirs = printable(str(about["variant"] or ""))
-        elif not file.is_notebook and (line := _VARIANT_LINE.search(file.content)):
-            theirs = line[1].decode(errors="replace")
-        elif ours and any(course.catalogue[name].is_keyed for name in file.attempted):
-            yield (
-                f"{file.label} names no variant, and was marked by the questions of '{ours}'."
-                " Check that those are the ones it answers."
-            )
-        if theirs != ours:
-            raise Unreadable(
-                f"{file.label} has the questions of the variant '{printable(theirs)}', and this"
-                f" course those of '{ours}'. Grade it with the course that it was released with."
-            )
-
-
 def _written(files: list[SourceFile], course: Course) -> tuple[dict[str, str], list[str]]:
     written: dict[str, str] = {}
     flags = []
-    for file in files:
-        for name, text, is_in_place in (
-            written_answers(file.cells, course) if file.is_notebook else ()
-        ):
+    for file in (each for each in files if each.is_notebook):
+        for name, text, is_in_place in written_answers(file.cells, course):
             if name not in written and not is_in_place:
                 flags.append(
                     f"The answer to {name} was taken from below its question in {file.label}."
                 )
             written.setdefault(name, text)
     return written, flags
-
-
-def link(
-    in_order: list[SourceFile],
-    helpers: list[SourceFile],
-    others: list[Member],
-    course: Course,
-    history: Source | None = None,
-) -> tuple[Program, list[str]]:
-    """The program, and notes on data that it cannot have. A kernel's history comes last."""
-    files = in_order + helpers
-    texts = [file.code for file in files] + [c.text for c in (history.chunks if history else ())]
-    code = "\n".join(texts)
-    run = set(RUNS.findall(code))
-    sources = [file.source(file in in_order, importable(file.stem) in run) for file in files]
-    sources += [history] if history else []
-    # By any tail of its path, since students change sys.path and start Python in any folder.
-    imports: dict[str, list[int]] = {"": []}
-    for number, file in enumerate(files):
-        parts = [*file.path.parts[:-1], file.stem][: -1 if file.stem == "__init__" else None]
-        for start in range(len(parts)):
-            imports.setdefault(".".join(parts[start:]), []).append(number)
-            for end in range(start + 1, len(parts)):
-                imports.setdefault(".".join(parts[start:end]), [])
-    # Then by the name that it had before it was copied, or by the module that it stands for.
-    for number, file in enumerate(files):
-        modules = sorted(file.modules) if file in in_order else ()
-        for name in (file.original, *({importable(file.stem)} & run), *modules):
-            imports.setdefault(name, []).append(number)
-    for module in course.modules:
-        imports.setdefault(module, []).extend([len(files)] if history else [])
-    # A script may also be opened as a file.
-    named = set(re.findall(r"""([\w-]{1,99}\.py)["']""", code)) if ".py" in code else ()
-    scripts = [in_memory(file.name, file.content) for file in files if file.path.name in named]
-    data, notes = data_files(others + scripts, code)
-    program = Program(
-        tuple(sources),
-        {name: tuple(numbers) for name, numbers in imports.items()},
-        {name: exercise.section.module for name, exercise in course.catalogue.items()},
-        tuple(name for name, exercise in course.catalogue.items() if exercise.is_keyed),
-        data,
-        tuple(course.forbid),
-        is_marked=course.has_keys and not history,
-        chosen={},
-    )
-    return program, notes

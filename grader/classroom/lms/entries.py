@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Literal
 
 from grader.errors import KitError
-from grader.submissions.files import MAX_BYTES, ZIP_ERRORS, Upload
+from grader.submissions.archives import ZIP_ERRORS
+from grader.submissions.files import MAX_BYTES, Upload
 from grader.text import printable
 
 Kind = Literal["file", "folder", "link"]

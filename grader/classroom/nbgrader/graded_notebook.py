@@ -14,7 +14,8 @@ from grader.course.questions import StatementQuestion
 from grader.reports.terminal import STORED_WIDTH, details, wrap
 from grader.results import ExerciseResult, Report
 from grader.storage import digest
-from grader.submissions.notebook import grade_id, without_kit_lines
+from grader.submissions.notebook import grade_id
+from grader.submissions.python import without_kit_lines
 from grader.submissions.reader import Submission
 from grader.text import points
 
