@@ -36,6 +36,7 @@ def test_a_right_answer_keeps_its_points(kit, imports):
         "def sigmoid(z):\n    return (1 /\n(2 + np.exp(-z)))",
         "sigmoid = lambda z: 1 / (2 + np.exp(-z))",
         "sigmoid = np.tanh",
+        "class Mine:\n    sigmoid = np.tanh\n" + returning("sigmoid", "Mine.sigmoid(z)"),
         "def sigmoid(z):\n    x = np.asarray(z)\n    return 1 / (1 + np.exp(x))",
         returning("sigmoid", "np.exp(\n        z\n    )"),
         "def sigmoid(z):\n    print(1 / (1 + np.exp(-z)))",

@@ -4,6 +4,7 @@ import builtins
 import math
 import re
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 
@@ -57,15 +58,15 @@ class _Code:
         if functions := re.findall(start + _PARAMETERS + _BODY, self._text):
             of_def, of_lambda, body = functions[-1]
             inputs = set(re.findall(r"(?:^|,)[\s*]*(\w+)", of_def or of_lambda))
-            return not inputs or self._uses(inputs, body)
+            return not inputs or self._uses(name, inputs, body)
         if meant := re.findall(rf"(?m)^{name} *= *(\w+) *$", self._text):
             return self.works_on_its_input(meant[-1])
         return bool(re.search(start, self._text)) or not self._lacks_a_function
 
-    def _uses(self, inputs: set[str], body: str) -> bool:
+    def _uses(self, name: str, inputs: set[str], body: str) -> bool:
         body = _SPACE_IN_BRACKETS.sub("", body)
         for _ in range(_MOST_NESTED):
-            body = _PLAIN_CALL.sub(self._without_idle_call, body)
+            body = _PLAIN_CALL.sub(partial(self._without_idle_call, name), body)
         for line in map(str.strip, re.split(r"[\n;:]", body)):
             if second := _SECOND_NAME.fullmatch(line):
                 inputs |= {second[1]} if second[2] in inputs else set()
@@ -73,11 +74,16 @@ class _Code:
                 return True
         return False
 
-    def _without_idle_call(self, call: re.Match[str]) -> str:
+    def _without_idle_call(self, caller: str, call: re.Match[str]) -> str:
         owner, _, name = call[1].rpartition(".")
-        # A library's function may only lack its import.
-        is_library = name in _LIBRARY and (owner or f"def {name}(" not in self._text)
-        does_work = name not in _CONVERSIONS and (is_library or self.works_on_its_input(name))
+        if name in _CONVERSIONS:
+            does_work = False
+        elif name in _LIBRARY and (owner or f"def {name}(" not in self._text):
+            does_work = True  # It may only lack its import.
+        elif owner and name == caller:
+            does_work = not self._lacks_a_function
+        else:
+            does_work = self.works_on_its_input(name)
         return call[0] if does_work else call[2]
 
 
