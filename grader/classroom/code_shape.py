@@ -6,7 +6,6 @@ import math
 import re
 import warnings
 import zlib
-from functools import lru_cache
 from typing import NamedTuple
 
 MAX_CHARACTERS = 10_000
@@ -28,7 +27,6 @@ class Shape(NamedTuple):
     vocabulary: tuple[int, ...]
 
 
-@lru_cache(maxsize=2_048)
 def shape_of(answer: str, exercise: str, exercises: frozenset[str]) -> Shape:
     """`exercises` are all the course's, whose names a student cannot change."""
     if len(answer) <= MAX_CHARACTERS:

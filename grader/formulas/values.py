@@ -81,8 +81,9 @@ class Reference(NamedTuple):
             grid = np.linspace(low, high, 2002)
             changes = np.flatnonzero(np.diff(is_above(grid)))
             left, right = grid[changes], grid[changes + 1]
+            side = is_above(left)
             for _ in range(45):
-                is_left = is_above(middle := (left + right) / 2) == is_above(left)
+                is_left = is_above(middle := (left + right) / 2) == side
                 left, right = np.where(is_left, middle, left), np.where(is_left, right, middle)
             found |= {round(kink, 10) + 0 for kink in left.tolist()}
         return sorted(found)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from grader.checks.suite import suite_of
 from grader.course import Course, Exercise, fresh_seed
 from grader.course.cache import cache_folder
 from grader.course.sources import module_files
@@ -28,10 +27,6 @@ class Grader:
     def __post_init__(self) -> None:
         if self.course.has_keys:
             self.launcher.hide([*self.course.secrets, cache_folder()])
-
-    def warm_up(self) -> None:
-        """Do now what the first submission would otherwise wait for."""
-        suite_of(self.course)
 
     def prove(self) -> None:
         """Raise unless this machine gives the solutions full marks."""
