@@ -18,7 +18,8 @@ from grader.sandbox.syscalls import compile_filter
 _NOBODY = 65534
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _SECCOMP_MODE_FILTER = 2
-_CAPABILITY_VERSION = 0x20080522
+# A header with the version of the interface, and empty sets of capabilities.
+_NO_CAPABILITIES = ((ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)())
 
 
 class _FilterProgram(ctypes.Structure):
@@ -26,36 +27,36 @@ class _FilterProgram(ctypes.Structure):
 
 
 class Confinement:
-    """Prepared once in the template, and applied in each child."""
+    """Prepared once in the template, which takes on the limits that children can inherit."""
 
     def __init__(self, scratch: str, secrets: Sequence[str], memory: int) -> None:
-        self._scratch, self._secrets, self._memory = scratch, secrets, memory
+        self._scratch, self._secrets = scratch, secrets
         self._files: Any = None
-        self._filter = b""
+        self._filter: _FilterProgram | None = None
         if sys.platform == "linux":
-            self._libc = ctypes.CDLL(None)
+            libc = ctypes.CDLL(None)
+            self._prctl, self._capset = libc.prctl, libc.capset
+            self._prctl.argtypes = [ctypes.c_ulong] * 5
             # Either binding may be missing, and each has errors of its own for a missing facility.
             with contextlib.suppress(Exception):
                 self._files = _file_rules(scratch, secrets)
             with contextlib.suppress(Exception):
-                self._filter = compile_filter()
+                instructions = compile_filter()
+                self._filter = _FilterProgram(len(instructions) // 8, instructions)
+        if sys.platform != "win32":
+            _set_resource_limits(memory)
 
     def apply(self, keep: tuple[int, int]) -> list[str]:
         """Confine this process, leaving it the descriptors in `keep`. Return what was achieved."""
-        os.chdir(self._scratch)
-        achieved = [limits.PROCESS]
-        if sys.platform != "win32":
-            _set_resource_limits(self._memory)
         if sys.platform != "linux":
-            return achieved
-        achieved.append(limits.MEMORY)
-        is_nobody = os.geteuid() == 0 and self._files is None and self._become_nobody()
+            return [limits.PROCESS]
+        achieved = [limits.PROCESS, limits.MEMORY]
+        is_nobody = self._files is None and os.geteuid() == 0 and self._become_nobody()
         if is_nobody and not any(map(_is_open, (str(PACKAGE), *self._secrets))):
             achieved.append(limits.USER)
-        self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-        self._prctl(_PR_SET_NO_NEW_PRIVS, 1)
-        no_capabilities = (ctypes.c_uint32 * 6)()
-        self._libc.capset((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), no_capabilities)
+        self._prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        self._prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+        self._capset(*_NO_CAPABILITIES)
         if self._files is not None:
             ctypes.set_errno(0)
             self._files.apply()
@@ -65,14 +66,10 @@ class Confinement:
             if start < stop:
                 os.closerange(start, stop)
         if self._filter:
-            program = _FilterProgram(len(self._filter) // 8, self._filter)
-            if self._prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(program)):
+            program = ctypes.addressof(self._filter)
+            if self._prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, program, 0, 0) == 0:
                 achieved.append(limits.SYSTEM_CALLS)
         return achieved
-
-    def _prctl(self, *arguments: int) -> bool:
-        padded = (*arguments, 0, 0, 0)[:5]
-        return bool(self._libc.prctl(*map(ctypes.c_ulong, padded)) == 0)
 
     def _become_nobody(self) -> bool:
         """Without Landlock, file modes can still shut out a user who is not root."""
