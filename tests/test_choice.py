@@ -28,8 +28,7 @@ from grader.errors import Unreadable
 from grader.grading import candidates
 from grader.grading.libraries import broken_library
 from grader.notebook.history import as_submission
-from grader.sandbox.calls import Calls
-from grader.sandbox.program import Call
+from grader.sandbox.calls import Call, Calls
 from grader.sandbox.session import Skipped
 from grader.submissions.reader import from_source
 

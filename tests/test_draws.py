@@ -9,8 +9,7 @@ from support import LECTURE, NOTEBOOK, by_id, cell, code_cell, notebook, returni
 
 from grader.errors import Unreadable
 from grader.notebook.history import as_submission
-from grader.sandbox.calls import Calls
-from grader.sandbox.program import Call
+from grader.sandbox.calls import Call, Calls
 from grader.submissions.reader import from_source
 
 SLOW = "__import__('time').sleep(99)"

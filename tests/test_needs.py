@@ -19,8 +19,7 @@ from support import (
 
 from grader.errors import Unreadable
 from grader.notebook.history import as_submission
-from grader.sandbox.calls import Calls
-from grader.sandbox.program import Call
+from grader.sandbox.calls import Call, Calls
 from grader.submissions.reader import from_source
 
 # If any of these ran, the submission would not be graded.

@@ -12,9 +12,9 @@ from grader.course import DEFAULT_LIMITS, Course, Exercise
 from grader.course.exercises import FormulaExercise
 from grader.course.tables import table
 from grader.probes import Array, Batch, Practice, Probe, as_numbers, probe
-from grader.sandbox.calls import Calls, Reply
+from grader.sandbox.calls import Call, Calls, Reply
 from grader.sandbox.connection import Lender
-from grader.sandbox.program import Call, Candidate, outside_libraries
+from grader.sandbox.program import Candidate, outside_libraries
 from grader.sandbox.session import Session
 
 # Precision is judged at the fixed inputs. Were it judged at seeded ones too, an answer at the edge

@@ -14,7 +14,7 @@ from grader.course import Course
 from grader.course.questions import ChoiceQuestion, StatementQuestion
 from grader.mistakes import NO_RETURN
 from grader.probes import as_numbers
-from grader.sandbox.program import Call
+from grader.sandbox.calls import Call
 from grader.text import listing, printable
 
 _TRUTH = {"true": True, "t": True, "yes": True, "false": False, "f": False, "no": False}

@@ -9,8 +9,7 @@ from grader.course import Exercise
 from grader.course.exercises import CodeExercise, Formula, FormulaExercise
 from grader.probes import Array, Probe, as_numbers
 from grader.probes.reading import Form
-from grader.sandbox.calls import Reply
-from grader.sandbox.program import Call
+from grader.sandbox.calls import Call, Reply
 from grader.sandbox.wire import Whole
 
 if TYPE_CHECKING:

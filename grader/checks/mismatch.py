@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from grader.probes import Array, Batch, Probe
-from grader.sandbox.calls import Raised, Reply
-from grader.sandbox.program import Call, Function
+from grader.sandbox.calls import Call, Function, Raised, Reply
 from grader.sandbox.wire import Other, Whole
 from grader.text import listing, printable
 

@@ -45,9 +45,10 @@ class Workers:
                 busy.append(pipe)
                 yield value
 
-    def start(self, unconfined: bool, warm: bool) -> None:
+    def start(self, core: int | None, unconfined: bool, warm: bool) -> None:
         ours, theirs = _CONTEXT.Pipe()
-        process = _CONTEXT.Process(target=_serve, args=(theirs, self._taken, unconfined, warm))
+        arguments = (theirs, self._taken, core, unconfined, warm)
+        process = _CONTEXT.Process(target=_serve, args=arguments)
         with theirs:
             process.start()
         self._processes[ours] = process
@@ -76,8 +77,8 @@ def workers(jobs: int | None, unconfined: bool, warm: bool = True) -> Iterator[W
     with _stopping_on_interrupt(pool.kill):
         try:
             with _interrupts_held_back():
-                for _ in range(jobs or cores()):
-                    pool.start(unconfined, warm)
+                for core in _places(jobs or cores()):
+                    pool.start(core, unconfined, warm)
             yield pool
         except BaseException:
             pool.kill()
@@ -87,8 +88,17 @@ def workers(jobs: int | None, unconfined: bool, warm: bool = True) -> Iterator[W
 
 
 def cores() -> int:
-    affinity: Any = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _places(jobs: int) -> list[int | None]:
+    """A core for each worker, if they take all the cores anyway.
+
+    A worker and its child take turns, so they gain by sharing one core's caches.
+    """
+    if sys.platform == "linux" and jobs == cores():
+        return [*os.sched_getaffinity(0)]
+    return [None] * jobs
 
 
 @contextmanager
@@ -134,13 +144,13 @@ def _interrupts_held_back() -> Iterator[None]:
             signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
-def _serve(pipe: Any, taken: Any, unconfined: bool, warm: bool) -> None:
+def _serve(pipe: Any, taken: Any, core: int | None, unconfined: bool, warm: bool) -> None:
     def take() -> int:
         with taken.get_lock():
             taken.value += 1
             return int(taken.value) - 1
 
-    _become_worker()
+    _become_worker(core)
     if warm:
         # What fails here fails again in the first task, which reports it.
         with suppress(Exception):
@@ -156,11 +166,14 @@ def _serve(pipe: Any, taken: Any, unconfined: bool, warm: bool) -> None:
                 pipe.send(("error", error))
 
 
-def _become_worker() -> None:
+def _become_worker(core: int | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":
         import resource
 
+        if core is not None:
+            with suppress(OSError):
+                os.sched_setaffinity(0, [core])
         # Should a submission ever blow the grader up, that is a MemoryError and not a dead worker.
         with suppress(ValueError):
             hard = resource.getrlimit(resource.RLIMIT_DATA)[1]

@@ -10,8 +10,7 @@ from grader.course import Course
 from grader.feedback import habits
 from grader.feedback.student_code import Code, name_of
 from grader.mistakes import Verdict
-from grader.sandbox.calls import Raised
-from grader.sandbox.program import Call
+from grader.sandbox.calls import Call, Raised
 from grader.text import listing, nearest, printable
 
 _BAD_CALL = r"(?:positional|keyword|keyword-only|required) argument|values for argument"

@@ -10,7 +10,7 @@ from grader.course.exercises import FormulaExercise, Parameter
 from grader.formulas.inputs import Numbers, pool
 from grader.formulas.values import Reference
 from grader.probes import Array, Batch, Feature, Probe, probe
-from grader.sandbox.program import Call
+from grader.sandbox.calls import Call
 
 # The largest guard against log(0) that is right, and the largest that is merely fragile.
 FINE_GUARD = 1e-7

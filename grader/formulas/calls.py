@@ -14,7 +14,7 @@ from grader.errors import KitError
 from grader.formulas.inputs import Draw
 from grader.probes import Batch, Feature, Probe, as_numbers, probe
 from grader.probes.reading import Form
-from grader.sandbox.program import Function
+from grader.sandbox.calls import Function
 from grader.text import printable
 
 _DRAWS = ("real", "signed", "integers", "labels")

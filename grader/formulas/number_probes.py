@@ -8,7 +8,7 @@ import numpy as np
 from grader.formulas.builder import FINE_GUARD, Builder, Inputs, Probes
 from grader.formulas.inputs import NEAR_ZERO
 from grader.probes import Array, Feature, Probe
-from grader.sandbox.program import Call
+from grader.sandbox.calls import Call
 
 # A prediction that is certain and wrong must cost at least what one this far from certain does.
 _CERTAIN = np.exp(-15)

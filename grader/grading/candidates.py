@@ -97,7 +97,7 @@ class _Contest:
             shortfall = min((self._shortfall[c] for c in self._copies(candidate)), default=1e9)
             return candidate.kind != self._candidates[0].kind, round(shortfall, 6)
 
-        number = min(range(len(self._candidates)), key=rank)
+        number = min(range(len(self._candidates)), key=rank) if self._candidates[1:] else 0
         self._try(Choice(number, self._to_relink(self._candidates[number])), is_patient=True)
         return self._tried[0]
 
@@ -173,6 +173,14 @@ class _Contest:
         charged = (self._counted[n].libraries for n in self._exercise.needs if n in self._counted)
         indirect = session.libraries.union([] if choice.relinked else candidate.borrowed_libraries)
         libraries = frozenset(candidate.libraries) | indirect.difference(*charged)
+        missing = (
+            self._why_missing(candidate, libraries) if session.errors or session.skipped else ""
+        )
+        self._tried.append(_Tried(len(self._tried), choice, share, libraries, missing))
+        return True
+
+    def _why_missing(self, candidate: Candidate, libraries: frozenset[str]) -> str:
+        name, session = self._exercise.id, self._session
         # A training loop that stops for want of a library leaves no error, only wrong numbers.
         stopped = [
             each
@@ -182,9 +190,7 @@ class _Contest:
         ]
         missing = missing_library(name, [*session.errors, *stopped], self._program)
         allowed = libraries.difference(self._program.forbidden) if session.errors else ()
-        missing = missing or broken_library(name, session.skipped, allowed)
-        self._tried.append(_Tried(len(self._tried), choice, share, libraries, missing))
-        return True
+        return missing or broken_library(name, session.skipped, allowed)
 
     def missing_library(self, best: _Tried) -> str:
         if self._worth(best) == 1 and not self._exercise.is_keyed:

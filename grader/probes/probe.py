@@ -8,8 +8,7 @@ import numpy as np
 
 from grader.probes.reading import Array as Array
 from grader.probes.reading import Form, as_numbers
-from grader.sandbox.calls import Calls
-from grader.sandbox.program import Call
+from grader.sandbox.calls import Call, Calls
 from grader.sandbox.wire import array_node
 
 RELATIVE_TOLERANCE = 1e-6

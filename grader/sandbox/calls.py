@@ -6,10 +6,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.sandbox.program import Call
 from grader.sandbox.wire import Malformed, Message, texts
 
 _ALIGNMENT = 16
+
+
+class Function:
+    """An argument that is a function. It travels as text."""
+
+    def __init__(self, source: str, /, **constants: Any) -> None:
+        self.source, self.constants = source, constants
+
+    def __call__(self, *args: Any) -> Any:
+        return eval(self.source, {"np": np, "array": np.array} | self.constants)(*args)
+
+
+class Call(NamedTuple):
+    args: tuple[Any, ...] = ()
+    kwargs: dict[str, Any] | None = None
+    # Call once for each entry of the array arguments, with Python floats, and stack the results.
+    entrywise: bool = False
 
 
 class Raised(NamedTuple):

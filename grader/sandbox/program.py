@@ -1,9 +1,9 @@
-"""What the grader and the child tell each other: the source, the answers in it, calls to make."""
+"""What the grader and the child tell each other: the source, and the answers in it."""
 
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 # The package that a submission's modules may be imported from, whatever their folder is called.
 PACKAGE = "exercises"
@@ -105,25 +105,6 @@ class Candidate(NamedTuple):
     doubtful: dict[str, tuple[str, int]]
     # Those of the statements that are run only for their random draws. It is not charged for them.
     replayed_libraries: Sequence[str] = ()
-
-
-class Function:
-    """An argument that is a function. It travels as text."""
-
-    def __init__(self, source: str, /, **constants: Any) -> None:
-        self.source, self.constants = source, constants
-
-    def __call__(self, *args: Any) -> Any:
-        import numpy as np
-
-        return eval(self.source, {"np": np, "array": np.array} | self.constants)(*args)
-
-
-class Call(NamedTuple):
-    args: tuple[Any, ...] = ()
-    kwargs: dict[str, Any] | None = None
-    # Call once for each entry of the array arguments, with Python floats, and stack the results.
-    entrywise: bool = False
 
 
 def outside_libraries(libraries: Iterable[str]) -> set[str]:

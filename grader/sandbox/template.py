@@ -22,7 +22,7 @@ from typing import NoReturn
 import numpy as np
 
 import grader
-from grader.sandbox import scratch
+from grader.sandbox import calls, scratch  # noqa: F401 - arguments are unpickled from `calls`
 from grader.sandbox.child import Child, rehearse
 from grader.sandbox.confine import Confinement
 from grader.sandbox.wire import Writer

@@ -11,9 +11,8 @@ from grader.checks.mismatch import show, show_error
 from grader.course import Course
 from grader.probes import Array, as_numbers, fits, unpacked
 from grader.results import Report
-from grader.sandbox.calls import Calls
+from grader.sandbox.calls import Call, Calls
 from grader.sandbox.connection import Stopped
-from grader.sandbox.program import Call
 from grader.sandbox.session import Session
 from grader.text import printable
 
