@@ -9,7 +9,7 @@ import marks
 import peers
 from cohort import Work
 from kits import RELEASED, Kit, Kits, remove, restore
-from measure import Command, WrongResult, in_turns, table
+from measure import Command, WrongResult, in_turns, side_by_side, table
 
 _WORKSHEET = "Identifier,Full name,Status,Grade,Maximum Grade,Feedback comments\n"
 
@@ -25,7 +25,7 @@ def usual(kits: Kits, numbers: range, rounds: int) -> None:
     for row, (make, _) in rows.items():
         commands |= {row + suffix: make(kit, works) for suffix, kit in kits.both.items()}
     targets = [(row, target, f"{row}, {RELEASED}") for row, (_, target) in rows.items()]
-    table(f"A class of {len(works)}", in_turns(commands, rounds), targets)
+    table(f"A class of {len(works)}", side_by_side(commands, rounds), targets)
 
 
 def looping(kits: Kits, numbers: range) -> None:
@@ -48,7 +48,7 @@ def large(kits: Kits, numbers: range) -> None:
     remove(kit.folder / "notebooks")
 
 
-def against_nbgrader(kits: Kits, numbers: range) -> None:
+def against_nbgrader(kits: Kits, numbers: range, rounds: int) -> None:
     works, course = _students(numbers), kits.folder / "nbgrader-class"
     peers.write_nbgrader_course(course, kits.ours)
     _submit(course / "submitted", works, cohort.handed_out(course))
@@ -57,10 +57,11 @@ def against_nbgrader(kits: Kits, numbers: range) -> None:
     commands = {
         ours: _notebooks(kits.ours, works),
         autograde: _autograde(kits.ours, works),
-        theirs: peers.tool("nbgrader", "autograde", cohort.NAME, cwd=course, verify=verify),
     }
+    peer = peers.tool("nbgrader", "autograde", cohort.NAME, cwd=course, verify=verify)
+    figures = side_by_side(commands, rounds) | in_turns({theirs: peer})
     targets = [(ours, "100×, as a goal", theirs), (autograde, "", theirs)]
-    table(f"{len(works)} notebooks", in_turns(commands), targets)
+    table(f"{len(works)} notebooks", figures, targets)
 
 
 def _students(numbers: range) -> dict[int, Work]:

@@ -71,7 +71,7 @@ class Command(NamedTuple):
 
 
 def side_by_side(commands: dict[str, Command], rounds: int) -> dict[str, Figure]:
-    """For short commands: the median of runs that take turns, after one to sample memory."""
+    """The median of runs that take turns. Memory has a run of its own, since sampling slows it."""
     peaks = {name: command.run(sample_memory=True).megabytes for name, command in commands.items()}
     times = in_turns(commands, rounds, sample_memory=False)
     return {name: Figure(times[name].seconds, peaks[name]) for name in commands}

@@ -24,7 +24,7 @@ _LIBRARIES = ("numpy", "pytest", "nbgrader", "otter-grader")
 @click.option("--formulas", default=100, help="In `course`.")
 @click.option("--first", default=1, help="The first student's number, and seed.")
 @click.option("--rounds", default=7, help="Of `one` and `student`.")
-@click.option("--class-rounds", default=1, help="Of `class`.")
+@click.option("--class-rounds", default=3, help="Of `class`, and of our side of `nbgrader`.")
 def main(
     parts: tuple[str, ...], students: int, formulas: int, first: int, rounds: int, class_rounds: int
 ) -> None:
@@ -42,7 +42,7 @@ def main(
             "student": lambda: single.a_student(kits, first, rounds),
             "commands": lambda: single.other_commands(kits, first),
             "course": lambda: single.large_course(kits, formulas),
-            "nbgrader": lambda: classes.against_nbgrader(kits, numbers),
+            "nbgrader": lambda: classes.against_nbgrader(kits, numbers, class_rounds),
         }
         for part in parts or _PARTS:
             started = time.monotonic()

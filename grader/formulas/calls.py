@@ -14,11 +14,10 @@ from grader.errors import KitError
 from grader.formulas.inputs import Draw
 from grader.probes import Batch, Feature, Probe, as_numbers, probe
 from grader.probes.reading import Form
-from grader.sandbox.calls import Function
+from grader.sandbox.calls import Function, evaluated
 from grader.text import printable
 
 _DRAWS = ("real", "signed", "integers", "labels")
-_NUMPY = {"np": np, "array": np.array}
 
 
 def is_drawn(call: str) -> bool:
@@ -44,12 +43,12 @@ def batch(course: Course, exercise: CodeExercise, category: str, seed: int | Non
     draw, probes = Draw(f"{seed} {exercise.id} {category}"), []
     if seed is None:
         draw.decimals = 3
-    names = _NUMPY | {"function": Function} | {name: getattr(draw, name) for name in _DRAWS}
+    names = {"function": Function} | {name: getattr(draw, name) for name in _DRAWS}
     for text in exercise.calls.get(category, ()):
         if seed is None or is_drawn(text) or not text.strip():
             try:
                 with np.errstate(all="ignore"):
-                    args = eval(f"(lambda *args: args)({text})", dict(names))
+                    args = evaluated(f"(lambda *args: args)({text})", names)
                     probes.append(_probe(course, exercise, category, args))
             except KitError:
                 raise
@@ -78,9 +77,7 @@ def _probe(course: Course, exercise: CodeExercise, category: str, args: tuple[An
             "its solution, or its effect, gives no finite numbers or tuple of them. Leave out"
             " 'calls', and judge any other result with a check."
         )
-    slack = eval(
-        exercise.slack or "0.0", _NUMPY | dict(zip(exercise.arguments, args, strict=False))
-    )
+    slack = evaluated(exercise.slack or "0.0", dict(zip(exercise.arguments, args, strict=False)))
     if isinstance(slack, tuple) and form:
         each = zip(slack, form.parts.values(), strict=True)
         slack = np.concatenate([np.broadcast_to(part, shape) for part, shape in each], axis=None)
@@ -100,7 +97,7 @@ def _form(exercise: CodeExercise, args: tuple[Any, ...], result: Any) -> Form | 
     shapes = [(-1,) * np.ndim(item) if exercise.effect else np.shape(item) for item in items]
     parts = dict(zip(names, shapes, strict=True))
     value, meaning, at = exercise.effect or ("", "", "")
-    places = eval(at or "()", _NUMPY | dict(zip(exercise.arguments, args, strict=False)))
+    places = evaluated(at or "()", dict(zip(exercise.arguments, args, strict=False)))
     labels = tuple(f"{each:.6g}" if isinstance(each, float) else str(each) for each in places)
     return Form(parts, is_tuple, value, meaning, exercise.arguments, labels)
 

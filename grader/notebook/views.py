@@ -2,7 +2,6 @@
 
 import sys
 import time
-from html import escape
 
 from grader.notebook.calm import nbgrader_step
 from grader.notebook.saved import Saved
@@ -80,23 +79,5 @@ def hand_in(saved: Saved | None, is_behind: bool) -> str:
 def _show_curve(curve: Curve) -> None:
     from IPython.display import display
 
-    plot = plotted(curve)
-    caption = f"{curve.call}: the solid line is yours, and the dashed line is right."
-    caption += " Yours runs off the chart." * plot.is_cut
-    labels = "".join(
-        f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(text)}</text>'
-        for x, y, anchor, text in plot.labels
-    )
-    # It is shown as an image, which takes no colours from the editor's theme.
-    picture = (
-        '<svg xmlns="http://www.w3.org/2000/svg" width="400" height="220" viewBox="0 0 400 220"'
-        f' role="img" font-family="sans-serif" font-size="13"><title>{escape(caption)}</title>'
-        f'<rect width="400" height="220" fill="#fff"/><g fill="#555">{labels}</g>'
-        f'<path d="{plot.axes}" stroke="#bbb"/>'
-        '<g transform="scale(.1)" fill="none" stroke-linejoin="round">'
-        f'<path d="{plot.given}" stroke="#b3261e" stroke-width="30"/>'
-        f'<path d="{plot.expected}" stroke="#0b57d0" stroke-width="20" stroke-dasharray="60 40"/>'
-        "</g></svg>"
-    )
-    display({"image/svg+xml": picture, "text/plain": "(a chart)"}, raw=True)
+    display({"image/svg+xml": plotted(curve).svg, "text/plain": "(a chart)"}, raw=True)
     print("\n".join(terminal.wrap(caption, "  ")))

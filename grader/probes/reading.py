@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grader.sandbox.calls import evaluated
+
 Array = NDArray[np.float64]
 
 
@@ -80,7 +82,7 @@ class Form(NamedTuple):
             names[name] = np.atleast_1d(part) if shape else part.reshape(())
         try:
             with np.errstate(all="ignore"):
-                return np.asarray(eval(self.effect, {"np": np, "array": np.array} | names), float)
+                return np.asarray(evaluated(self.effect, names), float)
         except (ArithmeticError, LookupError, MemoryError, ValueError):
             return None
 

@@ -1,6 +1,7 @@
-"""SVG geometry for a student's curve over the right one. Matplotlib is too slow for a class."""
+"""A student's curve over the right one, as SVG. Matplotlib is too slow for a class."""
 
 from collections.abc import Sequence
+from html import escape
 from typing import NamedTuple
 
 from grader.results import Curve
@@ -11,11 +12,10 @@ _REACH = 2
 
 
 class Plot(NamedTuple):
-    axes: str
-    given: str
-    expected: str
-    labels: list[tuple[float, float, str, str]]
-    is_cut: bool
+    # It has colours of its own, for where it is shown as an image. A page's style overrides them.
+    svg: str
+    # It follows the curve's call.
+    caption: str
 
 
 def plotted(curve: Curve) -> Plot:
@@ -53,4 +53,21 @@ def plotted(curve: Curve) -> Plot:
     labels.append((_RIGHT, _BOTTOM + 18, "end", curve.variable))
     axes = f"M{_LEFT} {up(0)}H{_RIGHT}M{across(max(first, 0))} {_TOP}V{_BOTTOM}"
     is_cut = any(y is None or not low <= y <= high for y in curve.given)
-    return Plot(axes, path(curve.given), path(curve.expected), labels, is_cut)
+    caption = "the solid line is yours, and the dashed line is right."
+    caption += " Yours runs off the chart." * is_cut
+    texts = (
+        f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(text)}</text>'
+        for x, y, anchor, text in labels
+    )
+    svg = (
+        '<svg xmlns="http://www.w3.org/2000/svg" class="plot" width="400" height="220"'
+        ' viewBox="0 0 400 220" role="img" font-family="sans-serif" font-size="13">'
+        f"<title>{escape(curve.call)}: {caption}</title>"
+        f'<rect width="400" height="220" fill="#fff"/><g fill="#555">{"".join(texts)}</g>'
+        f'<path class="axis" d="{axes}" stroke="#bbb"/>'
+        '<g transform="scale(.1)" fill="none" stroke-linejoin="round">'
+        f'<path class="yours" d="{path(curve.given)}" stroke="#b3261e" stroke-width="30"/>'
+        f'<path class="right" d="{path(curve.expected)}" stroke="#0b57d0" stroke-width="20"'
+        ' stroke-dasharray="60 40"/></g></svg>'
+    )
+    return Plot(svg, caption)

@@ -2,6 +2,8 @@
 
 import pickle
 from collections.abc import Sequence
+from functools import cache
+from types import CodeType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +20,17 @@ class Function:
         self.source, self.constants = source, constants
 
     def __call__(self, *args: Any) -> Any:
-        return eval(self.source, {"np": np, "array": np.array} | self.constants)(*args)
+        return evaluated(self.source, self.constants)(*args)
+
+
+def evaluated(expression: str, names: dict[str, Any]) -> Any:
+    """The value of some Python from a course's entry, which may use NumPy."""
+    return eval(_compiled(expression), {"np": np, "array": np.array} | names)
+
+
+@cache
+def _compiled(expression: str) -> CodeType:
+    return compile(expression.lstrip(), "<course>", "eval")
 
 
 class Call(NamedTuple):
