@@ -79,5 +79,6 @@ def hand_in(saved: Saved | None, is_behind: bool) -> str:
 def _show_curve(curve: Curve) -> None:
     from IPython.display import display
 
-    display({"image/svg+xml": plotted(curve).svg, "text/plain": "(a chart)"}, raw=True)
-    print("\n".join(terminal.wrap(caption, "  ")))
+    plot = plotted(curve)
+    display({"image/svg+xml": plot.svg, "text/plain": "(a chart)"}, raw=True)
+    print("\n".join(terminal.wrap(f"{curve.call}: {plot.caption}", "  ")))
