@@ -96,7 +96,7 @@ class Builder:
         found = [getattr(each, field) for each in self.pools]
         size = max((len(each) for each in found if each is not None), default=0)
         return [
-            _rolled(np.resize(each.few, size) if own is None else own, shift * number)
+            rolled(np.resize(each.few, size) if own is None else own, shift * number)
             for number, (each, own) in enumerate(zip(self.pools, found, strict=True))
         ]
 
@@ -135,7 +135,7 @@ class Builder:
                 return
 
 
-def _rolled(numbers: Array, shift: int) -> Array:
+def rolled(numbers: Array, shift: int) -> Array:
     return np.roll(numbers, shift) if shift else numbers
 
 

@@ -1,5 +1,6 @@
 """The raw numbers of the probes, fixed or drawn from a seed, and their forms in each domain."""
 
+import math
 import random
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -24,7 +25,8 @@ class Numbers(NamedTuple):
     probabilities: Array
     # Positions in a parameter's range, from 0 to 1.
     fractions: tuple[float, ...]
-    # Drawn numbers only have to catch memorised answers, so fewer probes are made of them.
+    # Drawn numbers only have to catch memorised answers, so fewer probes are made of them,
+    # and none that would only repeat a practice probe.
     is_drawn: bool
 
 
@@ -91,7 +93,7 @@ class Draw(random.Random):
     decimals = 15
 
     def real(self, *shape: int, low: float = -2, high: float = 2) -> Any:
-        numbers = [self.uniform(low, high) for _ in range(np.prod(shape, dtype=int))]
+        numbers = [self.uniform(low, high) for _ in range(math.prod(shape))]
         drawn = np.reshape(numbers, shape).round(self.decimals)
         return drawn if shape else drawn.item()
 
@@ -101,7 +103,7 @@ class Draw(random.Random):
         return sizes * (-1.0) ** np.arange(1, np.size(sizes) + 1).reshape(shape)
 
     def integers(self, *shape: int, low: int = -2, high: int = 2) -> Any:
-        numbers = [self.randint(low, high) for _ in range(np.prod(shape, dtype=int))]
+        numbers = [self.randint(low, high) for _ in range(math.prod(shape))]
         return np.reshape(numbers, shape) if shape else numbers[0]
 
     def labels(self, count: int) -> Array:

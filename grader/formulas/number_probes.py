@@ -76,8 +76,9 @@ class Examples(Builder):
             yield [few[0][:3]] * len(few)
             yield [few[0][:3] + number * few[0][3:] / 700 for number in range(len(few))]
         yield self.columns("many", 3)
-        yield [each.edges for each in self.pools]
-        yield [each.edges[:: 1 if number else -1] for number, each in enumerate(self.pools)]
+        if not self.numbers.is_drawn:
+            yield [each.edges for each in self.pools]
+            yield [each.edges[:: 1 if number else -1] for number, each in enumerate(self.pools)]
 
     def values(self) -> Probes:
         yield from (self.probe(*case) for case in self.cases())
@@ -148,7 +149,7 @@ class Examples(Builder):
         return 0.0 if lead > 20 else 2 * FINE_GUARD * (2 + np.exp(lead))
 
     def near_certainty(self) -> Probes:
-        if not self.is_guarded:
+        if self.numbers.is_drawn or not self.is_guarded:
             return
         if self.exercise.is_derivative:
             # Close enough to 0 that a guard of 1e-6 shows, and one of 1e-7 is still allowed for.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from grader.formulas.builder import Builder, Probes
+from grader.formulas.builder import Builder, Probes, rolled
 from grader.formulas.inputs import NEAR_ZERO
 from grader.formulas.number_probes import Examples
 from grader.probes import Array, Feature, Probe
@@ -16,7 +16,7 @@ def _as_rows(builder: Builder, scores: Array) -> list[Array]:
     count, classes = (1, *shape)[-2:]
     for number, (domain, own) in enumerate(zip(builder.domains, builder.pools, strict=True)):
         earlier = builder.domains[:number].count(domain)
-        chances = np.resize(np.roll(builder.numbers.probabilities, 3 * earlier), (count, classes))
+        chances = np.resize(rolled(builder.numbers.probabilities, 3 * earlier), (count, classes))
         if domain == "distribution":
             rows = np.maximum((chances / chances.sum(axis=1, keepdims=True)).round(2), 0.01)
             rows[np.arange(count), rows.argmax(axis=1)] += 1 - rows.sum(axis=1)
@@ -26,10 +26,10 @@ def _as_rows(builder: Builder, scores: Array) -> list[Array]:
             labels = (chances[0].argmin() + np.arange(count) ** 2) % classes
             inputs.append(np.eye(classes, dtype=scores.dtype)[labels].reshape(shape))
         elif domain in ("real", "positive"):
-            rolled = np.roll(scores, earlier) + earlier
-            inputs.append(rolled if domain == "real" else np.abs(rolled) + (rolled == 0))
+            moved = rolled(scores, earlier) + earlier
+            inputs.append(moved if domain == "real" else np.abs(moved) + (moved == 0))
         else:
-            inputs.append(np.resize(np.roll(own.few, earlier), shape))
+            inputs.append(np.resize(rolled(own.few, earlier), shape))
     return inputs
 
 
@@ -85,7 +85,8 @@ class ExampleRows(Examples):
     def cases(self) -> Iterator[list[Array]]:
         yield self.first()
         yield self.rows(5, 4)
-        for labels in ([0, 1], [2, 2]) if self.formula.domain == "distribution" else ():
+        has_edges = self.formula.domain == "distribution" and not self.numbers.is_drawn
+        for labels in ([0, 1], [2, 2]) if has_edges else ():
             yield self.with_rows(np.eye(3)[labels], [[NEAR_ZERO, NEAR_ZERO, 1 - 2 * NEAR_ZERO]] * 2)
 
     def with_rows(self, labels: Array, chances: list[list[float]]) -> list[Array]:
