@@ -57,7 +57,7 @@ def test_a_release_for_self_study_marks_every_question(tmp_path):
         q4=returning("q4", "[True, True, False, True, True, False]"),
         q7=returning("q7", "'linear', 'mse'"),
     )
-    command = (sys.executable, "-c", "from grader.cli import grade; grade()")
+    command = (sys.executable, "-c", "from grader.cli.commands import grade; grade()")
     report = json.loads(run(*command, "run", work, "--format", "json", cwd=tmp_path).stdout)
     results = exercises_of(report)
     assert (report["hidden_checks"], report["pending"], report["score"]) == (False, 0, 94)

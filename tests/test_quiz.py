@@ -11,7 +11,7 @@ from support import LECTURE, run
 
 from grader import notebook
 from grader.authoring.release import student_files
-from grader.cli import grade
+from grader.cli.commands import grade
 from grader.course import parse_course
 from grader.errors import KitError
 from grader.notebook.quiz import as_html, as_text

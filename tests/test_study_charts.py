@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from study_support import FORMULAS, course_with
 from support import LECTURE
 
-from grader.cli import grade
+from grader.cli.commands import grade
 from grader.course import parse_course
 from grader.course.cache import packed
 from grader.course.tables import table

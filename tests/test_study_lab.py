@@ -14,7 +14,7 @@ from study_support import write_course
 from support import LECTURE, ROOT, read, run
 
 from grader.authoring.release import student_files
-from grader.cli import grade
+from grader.cli.commands import grade
 from grader.course import load_course, parse_course
 from grader.grading.engine import Grader
 from grader.study.lab import Halted, functions, page, runner
@@ -272,7 +272,7 @@ def test_a_release_needs_no_sympy(tmp_path):
     code = """
 import sys
 sys.modules["sympy"] = sys.modules["mpmath"] = None
-from grader.cli import grade
+from grader.cli.commands import grade
 from grader.course.paths import IS_WHOLE_KIT
 assert not IS_WHOLE_KIT
 for command in ("explain sigmoid", "plot relu comparison", "lab mine", "hint relu 2"):

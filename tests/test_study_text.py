@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from study_support import course_with
 from support import EXERCISES, LECTURE, returning, solved
 
-from grader.cli import grade
+from grader.cli.commands import grade
 from grader.course import parse_course
 from grader.formulas import symbolic
 from grader.formulas.derivation import Derivation

@@ -27,7 +27,8 @@ from support import (
 
 from grader.authoring.notebook import notebook_text
 from grader.authoring.stubs import write_stubs
-from grader.cli import grade, work
+from grader.cli import work
+from grader.cli.commands import grade
 from grader.course import parse_course
 from grader.errors import KitError
 from grader.submissions.packed import MANIFEST
