@@ -25,8 +25,7 @@ class Numbers(NamedTuple):
     probabilities: Array
     # Positions in a parameter's range, from 0 to 1.
     fractions: tuple[float, ...]
-    # Drawn numbers only have to catch memorised answers, so fewer probes are made of them,
-    # and none that would only repeat a practice probe.
+    # Drawn numbers only have to catch memorised answers, so fewer probes are made of them.
     is_drawn: bool
 
 

@@ -76,9 +76,8 @@ class Examples(Builder):
             yield [few[0][:3]] * len(few)
             yield [few[0][:3] + number * few[0][3:] / 700 for number in range(len(few))]
         yield self.columns("many", 3)
-        if not self.numbers.is_drawn:
-            yield [each.edges for each in self.pools]
-            yield [each.edges[:: 1 if number else -1] for number, each in enumerate(self.pools)]
+        yield [each.edges for each in self.pools]
+        yield [each.edges[:: 1 if number else -1] for number, each in enumerate(self.pools)]
 
     def values(self) -> Probes:
         yield from (self.probe(*case) for case in self.cases())
@@ -149,6 +148,7 @@ class Examples(Builder):
         return 0.0 if lead > 20 else 2 * FINE_GUARD * (2 + np.exp(lead))
 
     def near_certainty(self) -> Probes:
+        """None of these turns on the seed, so the hidden checks do not repeat them."""
         if self.numbers.is_drawn or not self.is_guarded:
             return
         if self.exercise.is_derivative:

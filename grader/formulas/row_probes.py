@@ -85,8 +85,7 @@ class ExampleRows(Examples):
     def cases(self) -> Iterator[list[Array]]:
         yield self.first()
         yield self.rows(5, 4)
-        has_edges = self.formula.domain == "distribution" and not self.numbers.is_drawn
-        for labels in ([0, 1], [2, 2]) if has_edges else ():
+        for labels in ([0, 1], [2, 2]) if self.formula.domain == "distribution" else ():
             yield self.with_rows(np.eye(3)[labels], [[NEAR_ZERO, NEAR_ZERO, 1 - 2 * NEAR_ZERO]] * 2)
 
     def with_rows(self, labels: Array, chances: list[list[float]]) -> list[Array]:
