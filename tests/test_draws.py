@@ -45,6 +45,12 @@ CASES = {
     "no draw": f"{SEED}x = np.random.rand()\nprint(x, {SLOW})\n{DRAW}",
     "no seed": f"np.random.rand(), {SLOW}\nw = np.random.rand() * 0",
     "unseeded generator": f"r = np.random.default_rng()\nr.random(), {SLOW}\nw = r.random() * 0",
+    "a draw in a comment": f"{SEED}np.random.rand(), {SLOW}\nw = np.ones(())\n# np.random.rand()",
+    "a draw in a docstring": f"{SEED}np.random.rand(), {SLOW}\n"
+    "def one():\n    '''Try np.random.rand().'''\n    return 1\nw = one()",
+    "a seed in a comment": f"np.ones(1)\n# {SEED}np.random.rand(), {SLOW}\n{DRAW} * 0",
+    "a second name with a comment": f"{SEED}draw = np.random.rand  # Short.\ndraw()\nw = draw()",
+    "a hash in a string": f"{SEED}print('#f00', np.random.rand())\n{DRAW}",
     "answer draws nothing": f"{SEED}np.random.rand(), {SLOW}\nw = np.ones(())",
 }
 
@@ -157,6 +163,13 @@ def test_draws_that_lack_a_library_are_not_a_zero(kit):
     data = trained_after("import no_such_plots\nno_such_plots.plot(np.random.rand())")
     with pytest.raises(Unreadable, match="no_such_plots"):
         kit.grade(save(kit.folder / NOTEBOOK, data))
+
+
+def test_a_metric_needs_no_draws(kit):
+    loss = returning("q2", "log_loss([1], [0.9], labels=[0, 1])")
+    experiment = "import no_such_plots\nno_such_plots.plot(np.random.rand())"
+    data = notebook(q2=f"{SEED}{experiment}\nfrom sklearn.metrics import log_loss\n{loss}")
+    assert kit.grade(save(kit.folder / NOTEBOOK, data)).score == 100
 
 
 def test_slow_draws_are_not_waited_for_by_an_answer_that_is_right_without(kit):

@@ -15,13 +15,19 @@ _MAKER = r"(?:default_rng|RandomState|Random|Generator)\b"
 _MAKES_GENERATOR = re.compile(rf"^[ \t]*(\w+)(?::[\w. ]+)? *= *[\w.]*(?:rng|{_MAKER})\(", re.M)
 _UNSEEDED = re.compile(rf"{_MAKER}\((?:None)?\)")
 _SEEDS = re.compile(r"(?<![\w.])([\w.]{0,99}seed\w{0,99})\((?!\)|None)")
-_DRAWS = re.compile(rf"\brandom\.(?!{_MAKER})\w|\.random$|\.(?:rvs|sample)\(", re.M)
-_LIBRARY_DRAWS = re.compile(rf"\b(?:random|sklearn|torch|keras|tensorflow)\b(?!\.{_MAKER})")
+_DRAWS = re.compile(rf"\brandom\.(?!{_MAKER})\w|\.random *$|\.(?:rvs|sample)\(", re.M)
+_LIBRARY_DRAWS = re.compile(
+    rf"\b(?:random|sklearn|torch|keras|tensorflow)\b(?!\.{_MAKER}|\.metrics)"
+)
 _STARRED_DRAW = re.compile(
     r"rand\w*|\w*normal\w*|\w+variate|uniform|gauss|binomial|poisson|exponential"
     r"|choices?|sample|shuffle|permutation"
 )
-_ALIAS = re.compile(r"\w+ *= *[\w.]+$", re.M)
+_ALIAS = re.compile(r"\w+ *= *[\w.]+ *$", re.M)
+# A comment, a docstring, or any other string, which is kept: it may hold a # or an expression.
+_REMARK = re.compile(
+    r"""(?ms)#[^\n]*|^[ \t]*r?(['"]{3}).*?\1|(('{3}|"{3}|['"])(?:\\.|[^\\])*?\3)"""
+)
 
 # A global of one of the student's files.
 Name = tuple[Document, str]
@@ -98,9 +104,15 @@ def _users(document: Document) -> dict[Generator, list[Statement]]:
 @cache
 def _made_by(statement: Statement) -> frozenset[str]:
     """The names that it gives to generators with a seed."""
-    if statement.is_definition or statement.is_import or _UNSEEDED.search(statement.text):
+    if statement.is_definition or statement.is_import or _UNSEEDED.search(_code(statement)):
         return frozenset()
-    return statement.binds.intersection(_MAKES_GENERATOR.findall(statement.text))
+    return statement.binds.intersection(_MAKES_GENERATOR.findall(_code(statement)))
+
+
+@cache
+def _code(statement: Statement) -> str:
+    """Its text, less comments and docstrings."""
+    return _REMARK.sub(lambda found: found[2] or "", statement.text)
 
 
 @cache
@@ -114,12 +126,12 @@ def _use(names: list[Name], run: list[Statement]) -> _Use:
     generators: set[Generator] = set()
     for document, name in reached:
         binders = document.binders.get(name, [])
-        run += [s for s in binders if s.reads_later or s.imports or _ALIAS.match(s.text)]
+        run += [s for s in binders if s.reads_later or s.imports or _ALIAS.match(_code(s))]
         if any(name in _made_by(each) for each in binders):
             generators.add((document, name))
         if not binders and _STARRED_DRAW.fullmatch(name) and document.has_library_star:
             generators.add(None)
-    text = "\n".join(each.text for each in run if not each.is_import)
+    text = "\n".join(_code(each) for each in run if not each.is_import)
     imported = (f"{i.module}.{i.attribute}" for s in run for i in s.imports + s.inner_imports)
     seeds = frozenset(_SEEDS.findall(text) if "seed" in text else ())
     if seeds or _DRAWS.search(text) or any(map(_LIBRARY_DRAWS.search, imported)):
