@@ -36,6 +36,9 @@ def test_a_right_answer_keeps_its_points(kit, imports):
         "def sigmoid(z):\n    return (1 /\n(2 + np.exp(-z)))",
         "sigmoid = lambda z: 1 / (2 + np.exp(-z))",
         "sigmoid = np.tanh",
+        "def one(v):\n    return 1 / (1 + exp(-v))\nsigmoid = np.vectorize(one, otypes=[float])",
+        "sigmoid = np.vectorize(lambda v: 1 / (1 + math.exp(-v)))",
+        "many = np.vectorize(lambda v: 1 / (1 + exp(-v)))\n" + returning("sigmoid", "many(z)"),
         "class Mine:\n    sigmoid = np.tanh\n" + returning("sigmoid", "Mine.sigmoid(z)"),
         "def sigmoid(z):\n    x = np.asarray(z)\n    return 1 / (1 + np.exp(x))",
         returning("sigmoid", "np.exp(\n        z\n    )"),
@@ -119,6 +122,7 @@ def test_only_gives_the_same_score(kit):
         "return my_sig(z)\ndef my_sig(x):\n    pass",
         "pass\nsigmoid = lambda z: my_sig(z)",
         "pass\nsigmoid = my_sig",
+        "pass\nsigmoid = np.vectorize(my_sig)",
         None,
     ],
 )

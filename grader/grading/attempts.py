@@ -19,6 +19,8 @@ _NOT_WRITTEN |= {"MissingFunction", "NotImplementedError"}
 _NOT_CODE = re.compile(r'''(?s)""".*?"""|\'\'\'.*?\'\'\'|#[^\n]*''')
 _LIBRARY = {*vars(np), *vars(math), *vars(builtins)}
 _CONVERSIONS = ("array", "asarray")
+# As in `f = np.vectorize(g)`.
+_WRAPPER = r"(?:[\w.]+\(\s*)?"
 _PARAMETERS = r"(?:\s*\(([^)]{0,999})\)[^:\n]*|([\w ,=*]*):)"
 _BODY = r"(.*(?:\n(?!def |class |import |from |@|\w+ *=).*)*)"
 _SPACE_IN_BRACKETS = re.compile(r"(?<=[(,\[])\s+|(?<!\s)\s+(?=[)\]])")
@@ -54,12 +56,12 @@ class _Code:
         return self._known[name]
 
     def _judge(self, name: str) -> bool:
-        start = rf"(?im)^[ \t]*(?:def\s+{name}\b|{name} *= *lambda\b)"
+        start = rf"(?im)^[ \t]*(?:def\s+{name}\b|{name} *= *{_WRAPPER}lambda\b)"
         if functions := re.findall(start + _PARAMETERS + _BODY, self._text):
             of_def, of_lambda, body = functions[-1]
             inputs = set(re.findall(r"(?:^|,)[\s*]*(\w+)", of_def or of_lambda))
             return not inputs or self._uses(name, inputs, body)
-        if meant := re.findall(rf"(?m)^{name} *= *(\w+) *$", self._text):
+        if meant := re.findall(rf"(?m)^{name} *= *{_WRAPPER}(\w+) *(?:$|[,)])", self._text):
             return self.works_on_its_input(meant[-1])
         return bool(re.search(start, self._text)) or not self._lacks_a_function
 
