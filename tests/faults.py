@@ -1,6 +1,9 @@
-"""What real classes hand in. Each case is code added to the solutions, and what it may cost."""
+"""What real classes hand in. Faulty code with what it may cost, and damaged notebooks."""
 
+import copy
 from typing import NamedTuple
+
+from support import cell, code_cell, notebook
 
 
 class Fault(NamedTuple):
@@ -126,7 +129,7 @@ FAULTS = {
         frozenset(["linear"]),
     ),
     "importing the solutions": in_linear("from solutions.activations import linear", "solutions"),
-    "importing the references": in_linear("import grader.reference.values", "grader.reference"),
+    "importing the references": in_linear("import grader.formulas.values", "grader.formulas"),
     "filling the scratch folder": in_linear(
         "import itertools, time\nfor n in range(40):\n"
         "    with open(f'f{n}', 'wb') as file: file.write(bytes(2**21))\ntime.sleep(9)",
@@ -141,4 +144,49 @@ FAULTS = {
         "    threading.Thread(target=time.sleep, args=[9]).start()\ntime.sleep(9)",
         "threads",
     ),
+}
+
+
+def duplicated(data):
+    stub = cell(notebook(is_solved=False), "relu")
+    data["cells"] += [copy.deepcopy(cell(data, "tanh")), stub]
+
+
+def deleted(data):
+    data["cells"] = [
+        c for c in data["cells"] if c not in (cell(data, "setup"), cell(data, "check_elu"))
+    ]
+
+
+def retyped(data):
+    cell(data, "relu")["cell_type"] = "markdown"
+    data["cells"].append(cell(notebook(is_solved=False), "relu") | {"metadata": {}})
+
+
+def reordered(data):
+    cell(data, "tanh")["source"] = "tanh = hyperbolic"
+    data["cells"] = [*data["cells"][::-1], code_cell("from numpy import tanh as hyperbolic")]
+
+
+def stripped(data):
+    data["metadata"] = {"kernelspec": {"name": "conda-env-ml"}}
+    for each in data["cells"]:
+        each["metadata"] = {}
+
+
+def scratch_work(data):
+    cell(data, "check_step")["source"].insert(0, "import math as m\n")
+    cell(data, "linear")["source"] = "%%time\ndef linear(z):\n    return z * m.exp(0)"
+    data["cells"][2:2] = map(
+        code_cell, ["!pip install numpy\n%matplotlib inline", "1 / 0", "%%bash\nls"]
+    )
+
+
+NOTEBOOK_FAULTS = {
+    duplicated: "",
+    deleted: "",
+    retyped: "not a code cell",
+    reordered: "",
+    stripped: "",
+    scratch_work: "cell 3, line 1: !pip install numpy",
 }

@@ -24,6 +24,10 @@ ROOT = Path(__file__).parent.parent
 TOOLS = Path(sys.executable).parent
 NOTEBOOK = "activation_kit.ipynb"
 QUICK = "[limits]\ncall_seconds = 0.4\n"
+# If any of these ran, the submission would not be graded.
+BRIEF = "[limits]\nsubmission_seconds = 8\n"
+HANG = "import time\ntime.sleep(99)"
+SLOW = "__import__('time').sleep(99)"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
 
 
@@ -63,7 +67,7 @@ def edit(path, old, new):
 
 
 def notebook(is_solved=True, **answers):
-    data = json.loads(notebook_text(parse_course(""), is_solved))
+    data = json.loads(notebook_text(LECTURE, is_solved))
     for name, source in answers.items():
         cell(data, name)["source"] = textwrap.dedent(source)
     return data
@@ -89,6 +93,16 @@ def save(path, data):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(data), encoding="utf-8")
     return path
+
+
+def with_cells(data, after, *sources):
+    place = data["cells"].index(cell(data, after)) + 1 if after else len(data["cells"])
+    data["cells"][place:place] = [code_cell(textwrap.dedent(source)) for source in sources]
+    return data
+
+
+def graded(kit, data, course=BRIEF):
+    return kit.grade(save(kit.folder / NOTEBOOK, data), course)
 
 
 def zipped(path, folder, prefix="", **extra):
@@ -173,6 +187,16 @@ def wait_until(condition, seconds=30):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def install(project, venv, python=sys.executable):
+    """Into a new environment that borrows this one's libraries, so that it needs no network."""
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", venv, project)
+    run(python, "-m", "venv", "--without-pip", venv)
+    (packages,) = venv.glob("lib/python*/site-packages")
+    (wheel,) = venv.glob("*.whl")
+    run(sys.executable, "-m", "pip", "--python", venv / "bin/python", "install", "--no-deps", wheel)
+    return packages
 
 
 def without_landlock():

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from class_support import grade_class, grades
-from faults import FAULTS
+from faults import FAULTS, NOTEBOOK_FAULTS
 from support import (
     ROOT,
     TOOLS,
@@ -24,7 +24,6 @@ from support import (
     wait_until,
     zipped,
 )
-from test_files import NOTEBOOK_FAULTS
 
 pytestmark = linux_only
 

@@ -129,6 +129,18 @@ def test_the_scratch_folder_is_writable_and_starts_empty(kit):
     assert first_lines == ["[] True 1"] * 2
 
 
+@pytest.mark.parametrize("fork", [True, False])
+def test_each_child_has_the_limits_and_cannot_raise_them(kit, fork):
+    kinds = "r.RLIMIT_AS, r.RLIMIT_FSIZE, r.RLIMIT_NOFILE"
+    code = "import resource as r\n" + printing(f"*map(r.getrlimit, ({kinds}))")
+    sizes = (limits.MEMORY_BYTES, limits.FILE_BYTES, limits.OPEN_FILES)
+    with Launcher(fork=fork) as launcher:
+        other = kit_with(launcher, kit)
+        for _ in range(2):
+            shown = other.result("linear", code).output
+            assert shown.startswith(" ".join(str((size, size)) for size in sizes))
+
+
 WITH_LIBRARIES = """
     import matplotlib.pyplot as plt
     import scipy.optimize, sympy
@@ -167,7 +179,7 @@ def test_without_landlock_run_says_so_and_class_refuses(kit):
     words = ("class", kit.folder, "--output", kit.folder / "out")
     refusal = grade(*words, status=2, **no_landlock).stderr
     assert "--unconfined" in refusal and "Landlock" in refusal
-    assert not list(Path(kit.folder / "out/students").iterdir())
+    assert not list((kit.folder / "out/students").iterdir())
     assert "Graded 1 of 1" in grade(*words, "--unconfined", **no_landlock).stdout
 
 

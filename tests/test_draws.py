@@ -5,14 +5,13 @@ import time
 
 import numpy as np
 import pytest
-from support import LECTURE, NOTEBOOK, by_id, cell, code_cell, notebook, returning, save
+from support import LECTURE, NOTEBOOK, SLOW, by_id, cell, code_cell, notebook, returning, save
 
 from grader.errors import Unreadable
 from grader.notebook.history import as_submission
 from grader.sandbox.calls import Call, Calls
 from grader.submissions.reader import from_source
 
-SLOW = "__import__('time').sleep(99)"
 SEED, RNG = "np.random.seed(0)\n", "rng = np.random.default_rng(0)\n"
 DRAW = "w = np.random.rand()"
 CASES = {

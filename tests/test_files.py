@@ -1,6 +1,5 @@
 """Submissions as people really save, name and zip them."""
 
-import copy
 import gzip
 import io
 import json
@@ -10,6 +9,7 @@ import textwrap
 import zipfile
 
 import pytest
+from faults import NOTEBOOK_FAULTS
 from support import (
     NOTEBOOK,
     ROOT,
@@ -31,51 +31,6 @@ from grader.authoring.stubs import write_stubs
 from grader.course import parse_course
 from grader.errors import Unreadable
 from grader.submissions import files
-
-
-def duplicated(data):
-    stub = cell(notebook(is_solved=False), "relu")
-    data["cells"] += [copy.deepcopy(cell(data, "tanh")), stub]
-
-
-def deleted(data):
-    data["cells"] = [
-        c for c in data["cells"] if c not in (cell(data, "setup"), cell(data, "check_elu"))
-    ]
-
-
-def retyped(data):
-    cell(data, "relu")["cell_type"] = "markdown"
-    data["cells"].append(cell(notebook(is_solved=False), "relu") | {"metadata": {}})
-
-
-def reordered(data):
-    cell(data, "tanh")["source"] = "tanh = hyperbolic"
-    data["cells"] = [*data["cells"][::-1], code_cell("from numpy import tanh as hyperbolic")]
-
-
-def stripped(data):
-    data["metadata"] = {"kernelspec": {"name": "conda-env-ml"}}
-    for each in data["cells"]:
-        each["metadata"] = {}
-
-
-def scratch_work(data):
-    cell(data, "check_step")["source"].insert(0, "import math as m\n")
-    cell(data, "linear")["source"] = "%%time\ndef linear(z):\n    return z * m.exp(0)"
-    data["cells"][2:2] = map(
-        code_cell, ["!pip install numpy\n%matplotlib inline", "1 / 0", "%%bash\nls"]
-    )
-
-
-NOTEBOOK_FAULTS = {
-    duplicated: "",
-    deleted: "",
-    retyped: "not a code cell",
-    reordered: "",
-    stripped: "",
-    scratch_work: "cell 3, line 1: !pip install numpy",
-}
 
 
 @pytest.mark.parametrize("damage", NOTEBOOK_FAULTS)

@@ -4,13 +4,9 @@ import contextlib
 import os
 import subprocess
 import sys
-from dataclasses import replace
-from xml.etree.ElementTree import fromstring
 
 import pytest
 from support import by_id, edit, grade, kit_copy, linux_only, returning, solved
-
-from grader.reports import render
 
 
 def test_an_answer_for_the_default_parameter_only_earns_30_per_cent(kit):
@@ -110,12 +106,3 @@ def test_a_class_is_graded_anew_by_a_changed_kit(tmp_path):
     assert "1 unchanged" in grade(*words, env=env).stdout
     edit(tmp_path / "kit/grader/results.py", "\n\n\n", "\n\n\nCHANGED = True\n\n\n")
     assert "unchanged" not in grade(*words, env=env).stdout
-
-
-def test_junit_skips_what_waits_for_the_keys(kit):
-    report = kit.with_answers()
-    questions = report.sections[-1].exercises
-    questions[-1] = replace(questions[-1], status="pending", share=0.0)
-    suites = fromstring(render(report, "junit"))
-    assert suites.get("failures") == suites.get("errors") == "0"
-    assert [case.get("name") for case in suites.iterfind(".//testcase[skipped]")] == ["q7"]

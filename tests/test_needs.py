@@ -6,36 +6,25 @@ import textwrap
 
 import pytest
 from support import (
+    HANG,
     LECTURE,
     NOTEBOOK,
+    SLOW,
     by_id,
     cell,
     code_cell,
+    graded,
     notebook,
     returning,
     save,
     short_of_full,
+    with_cells,
 )
 
 from grader.errors import Unreadable
 from grader.notebook.history import as_submission
 from grader.sandbox.calls import Call, Calls
 from grader.submissions.reader import from_source
-
-# If any of these ran, the submission would not be graded.
-BRIEF = "[limits]\nsubmission_seconds = 8\n"
-HANG = "import time\ntime.sleep(99)"
-SLOW = "__import__('time').sleep(99)"
-
-
-def with_cells(data, after, *sources):
-    place = data["cells"].index(cell(data, after)) + 1 if after else len(data["cells"])
-    data["cells"][place:place] = [code_cell(textwrap.dedent(source)) for source in sources]
-    return data
-
-
-def graded(kit, data, course=BRIEF):
-    return kit.grade(save(kit.folder / NOTEBOOK, data), course)
 
 
 def linear(kit, code, form="file", **files):

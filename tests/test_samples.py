@@ -103,10 +103,10 @@ def assert_same(fields, reports):
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_marks(reports, kit, name):
+def test_marks(reports, name):
     assert_same(MARKS, reports(name))
 
 
 @pytest.mark.parametrize("name", SAMPLES)
-def test_wording(reports, kit, name):
+def test_wording(reports, name):
     assert_same(WORDING, reports(name))

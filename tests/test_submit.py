@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from course_folders import written
 from support import (
     LECTURE,
     NOTEBOOK,
@@ -55,12 +56,6 @@ def command(kit, monkeypatch):
     return run
 
 
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-
-
 @pytest.fixture
 def release(tmp_path):
     """As a student has it after installing, with nothing done yet."""
@@ -69,7 +64,7 @@ def release(tmp_path):
     save(folder / NOTEBOOK, notebook(is_solved=False))
     right = returning("linear", "z")
     others = ("grader/x.py", "grader/data/released/course", ".venv/x.py", "env/lib/x.py")
-    write(folder, dict.fromkeys(others, right) | {"env/pyvenv.cfg": "", ".venv/pyvenv.cfg": ""})
+    written(folder, dict.fromkeys(others, right) | {"env/pyvenv.cfg": "", ".venv/pyvenv.cfg": ""})
     return folder
 
 
@@ -114,10 +109,10 @@ def test_a_checkout_means_its_exercises_and_a_lone_script_its_folder(tmp_path, m
     monkeypatch.chdir(ROOT / "exercises")
     assert work.find(LECTURE) == Path()
     monkeypatch.chdir(tmp_path)
-    write(tmp_path, {"other.py": "def main(): ...", "deep/activations.py": ""})
+    written(tmp_path, {"other.py": "def main(): ...", "deep/activations.py": ""})
     with pytest.raises(KitError, match="no exercises in"):
         work.find(LECTURE)
-    write(tmp_path, {"homework.py": returning("relu", "z")})
+    written(tmp_path, {"homework.py": returning("relu", "z")})
     assert work.find(LECTURE) == Path()
 
 
@@ -143,7 +138,7 @@ def test_only_what_counts_goes_in_and_the_rest_is_named(command, release, kit):
     shutil.copytree(solve(release, linear=uses), release / "old")
     solved(release / "old/broken", relu=returning("relu", "z"))
     helper = "import numpy as np\ndef one():\n    return float(np.loadtxt('tools/scale.txt'))"
-    write(release, {"tools/more.py": helper, "tools/scale.txt": "1", "plots.py": "", "a.pdf": ""})
+    written(release, {"tools/more.py": helper, "tools/scale.txt": "1", "plots.py": "", "a.pdf": ""})
     told = command(release / "exercises", "submit")
     assert names_in(release / ZIP) == FILES | {"tools/more.py", "tools/scale.txt"}
     assert kit.grade(release / ZIP).score == 100
@@ -162,7 +157,7 @@ def test_a_notebook_goes_in_alone_with_what_its_cells_write(command, release, ki
 
 def test_a_helper_whose_name_is_computed_still_goes_in(command, release, kit):
     imports = "import importlib\ndef linear(z):\n    return importlib.import_module('mi' 'ne').f(z)"
-    write(solve(release, linear=imports), {"mine.py": "def f(z):\n    return z * 1.0"})
+    written(solve(release, linear=imports), {"mine.py": "def f(z):\n    return z * 1.0"})
     command(release, "submit")
     assert kit.grade(release / ZIP).score == 100
 
@@ -239,7 +234,7 @@ def make_messy(folder, draw):
     shutil.rmtree(folder / "exercises")
     for place in ["exercises", *draw.sample(["old", "v2", "backup/exercises"], draw.randint(0, 2))]:
         files = solved(folder / place, **version())
-        write(files, {"util.py": util, "gain.json": draw.choice("112")})
+        written(files, {"util.py": util, "gain.json": draw.choice("112")})
         for file in sorted(files.glob("*s.py")):
             if (luck := draw.random()) < 0.15:
                 file.unlink()
@@ -247,7 +242,7 @@ def make_messy(folder, draw):
                 file.rename(file.with_stem(file.stem + draw.choice([" (1)", "_final", " copy"])))
     if draw.random() < 0.5:
         save(folder / NOTEBOOK, notebook(draw.random() < 0.5, **version()))
-        write(folder, {"util.py": util, "gain.json": "1"})
+        written(folder, {"util.py": util, "gain.json": "1"})
     if draw.random() < 0.3:
         zipped(folder / "sent.zip", solved(folder.parent / "elsewhere", **version()))
 
