@@ -58,6 +58,7 @@ def test_numbers(grader, course, name, answer, share, mistake):
         (list(Q4.values()), 1, None),
         ({k.upper(): str(v) for k, v in Q4.items()}, 1, None),
         ("TFFTTF", 1, None),
+        ((Q4,), 1, None),
         (Q4 | {"a": "True, because of the slopes", "b": "no"}, 1, None),
         (Q4 | {"a": False}, 4 / 6, "misconception"),
         (Q4 | {"a": None}, 5 / 6, None),

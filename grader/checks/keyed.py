@@ -74,6 +74,8 @@ def marks(answer: Answer, question: StatementQuestion) -> dict[str, Any]:
     """By letter, as they were given. `mark` reads one."""
     given, by_letter = answer.once(), None
     items = given
+    if isinstance(given, list) and [*map(type, given)] == [dict]:
+        items = given[0]  # A comma after the closing brace.
     if isinstance(given, str) and re.fullmatch(r"[TF, ]+", given.upper()):
         items = re.findall("[TF]", given.upper())
     if isinstance(items, dict):
