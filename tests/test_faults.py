@@ -112,6 +112,8 @@ def test_a_misspelled_function_gets_its_near_match(kit):
         ("def q3():\n    return 2np.log(3)", "syntax-error", "a * for every product"),
         ("def q3():\n    return (1 - 0)np.log(3)", "syntax-error", "a * for every product"),
         ("def q3():\n    return \N{MINUS SIGN}2.3", "syntax-error", "pasted"),
+        ("def q3():\n    return max(1 2)", "syntax-error", "forgot a comma?"),
+        ("class Mine:\n    def q3():\n        return 2.3", "missing-function", "to the margin"),
         ("q3 = 2.3026", "missing-function", "def q3():"),
         (
             "def q3():\n    raise NotImplementedError()\nq3 = 2.3026",
@@ -125,7 +127,7 @@ def test_why_there_is_no_answer_to_check(kit, code, mistake, says):
     edit(folder / "questions.py", "def q3(", "def unused(")
     result = by_id(kit.grade(folder))["q3"]
     assert (result.status, result.mistakes) == ("error", [mistake])
-    assert says in result.message
+    assert says in result.message and "?." not in result.message
 
 
 def test_prints_are_kept_and_capped(kit):

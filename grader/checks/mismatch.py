@@ -164,4 +164,5 @@ def _as_code(value: Any) -> str:
 def show_error(kind: str, text: str) -> str:
     """The first line says what happened. Further ones are a library's long advice."""
     line = text.strip().partition("\n")[0]
-    return printable(f"{kind}: {line}" if line else kind, 200).rstrip(".: ") + "."
+    shown = printable(f"{kind}: {line}" if line else kind, 200).rstrip(".: ")
+    return shown if shown.endswith("?") else f"{shown}."

@@ -93,10 +93,16 @@ def explain_absence(
     if not is_missing:
         return Absence("not_started", "Not started: it still raises NotImplementedError.")
     if file := submission.files.get(exercise.section.module):
-        misspelled = nearest(name, session.other_functions, cutoff=0.75)
-        is_ours = misspelled and nearest(misspelled, session.candidates) == name
-        rename = f"You have one called {printable(misspelled or '')}: rename it."
-        define = f"Define it as {exercise.signature}."
-        message = f"There is no function called {name}.\n{rename if is_ours else define}"
+        message = f"There is no function called {name}.\n{_remedy(exercise, session, file.code)}"
         return Absence("error", message, file.label, ("missing-function",))
     return Absence("not_started", f"Not started: {exercise.section.module}.py was not handed in.")
+
+
+def _remedy(exercise: Exercise, session: Session, code: str) -> str:
+    name = exercise.id
+    if re.search(rf"(?m)^[ \t]+def {name}\(", code):
+        return "Its `def` is indented, so it lies inside something else. Move it to the margin."
+    misspelled = nearest(name, session.other_functions, cutoff=0.75)
+    if misspelled and nearest(misspelled, session.candidates) == name:
+        return f"You have one called {printable(misspelled)}: rename it."
+    return f"Define it as {exercise.signature}."
