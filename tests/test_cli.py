@@ -48,6 +48,21 @@ def test_stubs_earn_0_fit_one_screen_and_say_where_to_start(tmp_path):
     assert any(line.startswith("Start with step at activations.py:") for line in lines)
 
 
+def test_its_own_page_is_flagged_only_where_the_work_is_missing(tmp_path):
+    work = solved(tmp_path / "work")
+    grade("run", work, "--format", "html", "--output", work / "report.html")
+    assert grade_json(work)["notes"] == []
+    next(work.rglob("losses.py")).unlink()
+    assert "report.html was not read" in grade_json(work, "--only=relu")["flags"][0]
+
+
+@linux_only
+@pytest.mark.parametrize("command", ["hint", "explain", "practice"])
+def test_advice_spells_out_a_command_that_is_not_on_the_path(command):
+    told = grade(command, "q1", cwd=TOOLS.parent, env={"PATH": ""}, input="").stdout
+    assert "./bin/grade " in told and not re.search(r"(?<!/)\bgrade ", told)
+
+
 def test_only_and_output(tmp_path):
     words = ("--only=losses", "--only=q4", "--only=relu", "--output", tmp_path / "a/r.json")
     assert grade("run", ROOT / "solutions", *words, "--format", "json").stdout == ""

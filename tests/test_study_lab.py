@@ -119,6 +119,7 @@ def test_stubs_give_a_page_of_what_is_needed(tmp_path, monkeypatch):
     assert result.exit_code == 0 and "0 of 10" in result.output
     html = (tmp_path / "lab.html").read_text("utf-8")
     assert html.count("First solve") == 10 and "<code>q7</code>" in html
+    assert f"functions in {tmp_path.resolve()}<" in html
     assert not re.search("softplus|softmax|cross_entropy", html)
     assert CliRunner().invoke(grade, ["lab", "exercises", "--output", "a.py"]).exit_code == 2
 

@@ -1,6 +1,7 @@
 """The commands that a report offers, written as the student has to type them."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -30,6 +31,10 @@ def own_name() -> str:
             if started.is_relative_to(base.resolve()):
                 return _as_typed(f"{base}{os.sep}{started.relative_to(base.resolve())}")
     return "grade"
+
+
+def spelled_out(text: str) -> str:
+    return re.sub(r"\bgrade(?= (?:hint|explain|plot|practice)\b)", lambda _: own_name(), text)
 
 
 def _as_typed(word: str) -> str:

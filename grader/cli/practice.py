@@ -28,6 +28,7 @@ def practice(name: str | None, count: int | None) -> None:
 
     An ID is an exercise or a section. With none, the questions are mixed. Nothing is recorded.
     """
+    from grader.cli.advice import own_name
     from grader.study import quiz
 
     course = common.course()
@@ -48,7 +49,7 @@ def practice(name: str | None, count: int | None) -> None:
         click.echo()
     right = [verdict.is_right for verdict in verdicts if verdict]
     score = f"{sum(right)} right, of the {len(right)} that you answered.\n" if right else ""
-    click.echo(f"\n{score}For another draw: grade practice {name or ''}".rstrip())
+    click.echo(f"\n{score}For another draw: {own_name()} practice {name or ''}".rstrip())
 
 
 def _answered(course: Course, item: "Item") -> "Verdict | None":

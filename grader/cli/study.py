@@ -22,15 +22,17 @@ def hint(name: str | None, number: int | None, level: int | None) -> None:
     Without an ID, for the exercise that is next in the work in this folder. N says how many hints
     to show, from a nudge to the method; by default one.
     """
+    from grader.cli.advice import spelled_out
     from grader.study.hints import render
 
     if name and name.isdecimal() and number is None:
         number, name = max(int(name), 1), None
     course = common.course()
     if name := name or _next_exercise(course):
-        click.echo(render(name, number or level or 1, course))
+        click.echo(render(name, number or level or 1, course, spelled_out))
     else:
-        click.echo("Nothing that can be checked here is left to do. For hints: grade hint ID")
+        click.echo("Nothing that can be checked here is left to do.")
+        click.echo(spelled_out("For hints: grade hint ID"))
 
 
 def _next_exercise(course: Course) -> str | None:
@@ -50,9 +52,10 @@ def _next_exercise(course: Course) -> str | None:
 @common.course_option
 def explain(name: str) -> None:
     """Show the mathematics behind an exercise, step by step."""
+    from grader.cli.advice import spelled_out
     from grader.study.explain import render
 
-    click.echo(render(name, common.course()))
+    click.echo(render(name, common.course(), spelled_out))
 
 
 @click.command()
@@ -99,12 +102,11 @@ def lab(path: Path | None, output: Path) -> None:
         from grader.cli import work
         from grader.grading.engine import Grader
         from grader.study.lab import page, runner
-        from grader.submissions.reader import read_path
 
         course = common.course()
         if not (experiments := runner.experiments_of(course)):
             raise KitError("This course has no lab.")
-        submission = read_path(path or work.find(course), course)
+        submission = work.read(path or work.find(course), course)
         running = runner.run(Grader(course, launcher), submission, experiments)
         with click.progressbar(
             running, len(experiments), "Running experiments", show_eta=False, file=sys.stderr

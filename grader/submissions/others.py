@@ -19,6 +19,7 @@ _TEXT = {"", ".txt", ".text", ".md", ".rmd", ".qmd", ".rst", ".tex", ".html", ".
 _TEXT |= {".ipy", ".pyw", ".bak", ".orig", ".old"}
 # A page colours each word in a tag of its own.
 _DEFINITION = re.compile(rb"def(?: |</?span[^<>]{0,99}>){1,9}(\w+)[(<]")
+_OWN_PAGE = b'<meta name="generator" content="activation-kit">'
 _WORD = re.compile(r"\*\.\w+|[\w-]+")
 _STRING = re.compile(r"""["']([^"'\n]{1,200})["']""")
 
@@ -48,7 +49,7 @@ def data_files(files: list[Member], code: str) -> tuple[dict[str, bytes], list[s
     return data, notes[:3]
 
 
-def unread_work(files: list[Member], course: Course) -> list[str]:
+def unread_work(files: list[Member], course: Course, attempted: set[str]) -> list[str]:
     """A sentence on each file that may hold answers."""
     found, looked_into = [], 0
     for file in files:
@@ -66,7 +67,9 @@ def unread_work(files: list[Member], course: Course) -> list[str]:
         elif path.suffix in _TEXT and file.size <= MEGABYTE and looked_into < _MOST_LOOKED_INTO:
             looked_into += 1
             text = (_content(file) or b"").replace(b"\0", b"")
-            if any(name.decode() in course.catalogue for name in _DEFINITION.findall(text)):
+            defined = {name.decode() for name in _DEFINITION.findall(text)} & set(course.catalogue)
+            # The kit's report quotes the code that it graded.
+            if defined - attempted if _OWN_PAGE in text else defined:
                 found.append(file.name)
     advice = "Answers count only in .py and .ipynb files, which may be zipped."
     return [f"{printable(name)} was not read. {advice}" for name in found]

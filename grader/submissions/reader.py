@@ -74,13 +74,14 @@ def from_source(name: str, files: dict[str, str], course: Course) -> Submission:
 
 def read_gathered(name: str, gathered: Files, course: Course) -> Submission:
     packed.drop_outdated(gathered, course)
-    unread = gathered.notes + unread_work(gathered.others, course)
-    if not gathered.contents and not gathered.damaged:
-        raise Unreadable(" ".join(["It has no .py or .ipynb file.", *unread[:3]]))
     files = choice.without_solutions(source_files(gathered, course))
     files, ignored = choice.readable(files, gathered.damaged, course)
     in_order = choice.ranked(files, course)
     main = choice.main_files(in_order, course)
+    attempted = {name for file in in_order for name in file.attempted}
+    unread = gathered.notes + unread_work(gathered.others, course, attempted)
+    if not gathered.contents and not gathered.damaged:
+        raise Unreadable(" ".join(["It has no .py or .ipynb file.", *unread[:3]]))
     if not in_order:
         raise Unreadable(" ".join(["No file in it defines any of the exercises.", *unread[:3]]))
     unnamed = list(check_variant(dict.fromkeys(main.values()), course))
