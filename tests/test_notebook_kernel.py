@@ -185,6 +185,7 @@ def test_what_has_not_been_run_is_not_blamed(editor):
         ('hint("Q1")', "q1() Hint 1"),
         ("hint(relu, 2)", "Hint 2"),
         ("hint()", "step("),
+        ("hint(2)", "Hint 2"),
         ('hint("relu", "more")', "The level is"),
         ('explain("Sigmoid")', 'chart("sigmoid")'),
         ("check(relu)", "PASSED relu"),

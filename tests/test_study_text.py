@@ -1,6 +1,7 @@
 """`grade hint` and `grade explain`."""
 
 import re
+import sys
 from dataclasses import replace
 
 import pytest
@@ -11,6 +12,7 @@ from support import EXERCISES, LECTURE, returning, solved
 
 from grader.cli.commands import grade
 from grader.course import parse_course
+from grader.errors import KitError
 from grader.formulas import symbolic
 from grader.formulas.derivation import Derivation
 from grader.formulas.symbolic import at_entry, one_example
@@ -80,6 +82,12 @@ def test_a_notebook_is_told_of_no_command():
         text = study.hints(LECTURE, section.id, 9)
         text += study.explanation(LECTURE, section.id)
         assert f'explain("{section.id}")' in text and not re.search(r"\x1b|\bgrade\s", text)
+
+
+def test_a_chart_without_matplotlib_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(KitError, match="%pip install matplotlib"):
+        study.show_chart(LECTURE, ["relu"])
 
 
 def test_a_question_includes_its_code_part():

@@ -57,6 +57,8 @@ def hint(name: object = None, level: int = 1) -> None:
     """Show hints up to `level`, from 1 to 3. With no name, for the exercise that you are at."""
     from grader.notebook import study
 
+    if isinstance(name, int):
+        level, name = name, None
     if not str(level).isdecimal():
         raise KitError('The level is 1, 2 or 3, as in hint("name", 2).')
     print(study.hints(_course(), _subject(name), int(level)))

@@ -3,10 +3,12 @@
 import base64
 import re
 from collections.abc import Sequence
+from importlib.util import find_spec
 
 from click import unstyle
 
 from grader.course import Course
+from grader.errors import KitError
 from grader.study.explain import render as render_explanation
 from grader.study.hints import render as render_hints
 
@@ -35,6 +37,8 @@ def explanation(course: Course, name: str) -> str:
 
 
 def show_chart(course: Course, ids: Sequence[str]) -> None:
+    if not find_spec("matplotlib"):
+        raise KitError("Run `%pip install matplotlib` in a new cell, and then this cell again.")
     from IPython.display import display
 
     from grader.study.charts import figure
