@@ -92,6 +92,8 @@ def check(result, share, mistake, words):
         ("tanh", "return np.arctanh(z)", 0, "not-finite", "nan or inf"),
         ("categorical_cross_entropy", "return -np.log(np.sum(y_true * y_pred) / len(y_true))", 0, None, "expected"),
         ("relu", "print(np.maximum(z, 0))", 0, "no-return", "`print` only shows"),
+        ("relu", "raise np.maximum(z, 0)", 0, "no-return", "write `return` in its place"),
+        ("relu", "def relu(z):;     return np.maximum(z, 0)", 0, "no-return", "second `def relu`"),
         ("relu", "return np.maximum(z, 0), z", 0, "returns-tuple", "Item 1 is right"),
         ("relu_derivative", "return (z > 0).astype(np.int)", 0, "removed-alias", "'int'.\nOlder code"),
         ("softplus", "return np.ln(1 + np.exp(z))", 0, "undefined-name", "np.log"),

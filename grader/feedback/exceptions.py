@@ -79,6 +79,10 @@ _OF_THE_CODE: dict[str, Verdict] = {
         "A function on that line gets too few arguments, too many, or one that it does not know."
         " Look up what it takes.",
     ),
+    r"^TypeError: exceptions must derive": (
+        "no-return",
+        "`raise` is for errors. To hand back a result, write `return` in its place.",
+    ),
     r"^UnboundLocalError": (
         "undefined-name",
         "That variable is read before it has a value. Give it one first: before the loop, or in"

@@ -15,6 +15,11 @@ _COPIES = ("array", "copy", "astype", "list", "zeros", "ones", "empty", "full")
 
 
 def without_a_result(code: Code) -> Verdict:
+    if any(each.name == code.exercise.id and each.col_offset for each in code.all(ast.FunctionDef)):
+        return "no-return", (
+            f"There is a second `def {code.exercise.id}` inside the first, and nothing calls it."
+            " Keep one, at the margin."
+        )
     returns = [each.value for each in code.own(ast.Return) if each.value]
     if code.calls("print") and all(name_of(getattr(r, "func", r)) == "print" for r in returns):
         return "no-return", "`print` only shows a value. Hand it back with `return`."
