@@ -59,7 +59,7 @@ def test_html_reads_as_finished_when_only_pending_points_are_left(kit):
         exercises[-1] = replace(exercises[-1], status="pending", share=0.0)
     text = " ".join(re.sub(r"<[^>]*>", " ", render(report, "html")).split())
     assert "91 / 91 9 more points wait" in text and " 0 / " not in text
-    assert "MSE 3 / 3 3 pending Q7 Predicting volatility 6 pending" in text
+    assert "MSE 3 / 3 3 to be marked Q7 Predicting volatility 6 to be marked" in text
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")

@@ -90,7 +90,7 @@ def _section(section: SectionResult, marks: Marks) -> _Section:
     elif not isclose(score, automatic_sum, abs_tol=1e-6):
         state = f"adjusted from {points(automatic_sum)}"
     elif pending:
-        waits = f"{points(pending)} pending"
+        waits = f"{points(pending)} to be marked"
         state = waits if state == "pending" else f"{state}, {waits}"
     tally = Tally(score, round(section.max_score - pending, 6), pending)
     listed = [(status, ", ".join(e.id for e in of), _code(of)) for status, of in others.items()]
