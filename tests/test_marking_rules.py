@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from support import by_id, edit, grade, kit_copy, linux_only, returning, solved
+from support import QUICK, by_id, edit, grade, kit_copy, linux_only, returning, solved
 
 
 def test_an_answer_for_the_default_parameter_only_earns_30_per_cent(kit):
@@ -95,6 +95,25 @@ def test_waiting_for_a_core_is_not_charged(kit):
             stack.enter_context(process)
             stack.callback(process.kill)
         grade(*words, "--fail-under", "2", **on_that_core)
+
+
+@linux_only
+def test_waiting_behind_its_own_threads_is_charged(kit):
+    """The call needs half of its limit in CPU time, and its threads leave it a tenth of a core."""
+    code = """
+        import hashlib, os, threading, time
+        done = []
+        def linear(z):
+            os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+            until, endless = time.thread_time() + 0.2, ("sha256", b"", b"", 10**9)
+            for _ in range(0 if done else 9):
+                threading.Thread(target=hashlib.pbkdf2_hmac, args=endless).start()
+            while not done and time.thread_time() < until:
+                pass
+            done.append(True)
+            return z
+    """
+    assert by_id(kit.with_answers(QUICK, linear=code))["linear"].mistakes == ["timeout"]
 
 
 @linux_only

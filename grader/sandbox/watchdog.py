@@ -11,6 +11,8 @@ from grader.sandbox.launcher import Process
 _TICK_SECONDS = 0.05
 # A longer gap means that the grader itself was suspended or starved.
 _LONGEST_TICK = 0.25
+# The unit of the CPU time of all threads in /proc/PID/stat.
+_JIFFIES_PER_SECOND = 100
 
 
 class Watchdog(threading.Thread):
@@ -46,7 +48,7 @@ class Watchdog(threading.Thread):
     def run(self) -> None:
         then, queued_then = time.monotonic(), 0.0
         while not self._finished.wait(_TICK_SECONDS):
-            now, queued = time.monotonic(), self._seconds_queued()
+            now, queued = time.monotonic(), max(self._seconds_queued(), queued_then)
             spent = min(now - then - (queued - queued_then), _LONGEST_TICK)
             then, queued_then = now, queued
             over_quota = self._over_quota()
@@ -83,11 +85,14 @@ class Watchdog(threading.Thread):
         return ""
 
     def _seconds_queued(self) -> float:
-        """How long the child has waited for a core, which is the machine's doing. Linux only."""
+        """How long the child has waited for a core, except behind its own threads. Linux only."""
+        folder = Path(f"/proc/{self._process.id}")
         try:
-            return int(Path(f"/proc/{self._process.id}/schedstat").read_bytes().split()[1]) / 1e9
+            ran, queued, _ = (int(n) / 1e9 for n in (folder / "schedstat").read_bytes().split())
+            jiffies = (folder / "stat").read_bytes().rpartition(b")")[2].split()[11:13]
         except OSError:
             return 0.0
+        return queued - max(sum(map(int, jiffies)) / _JIFFIES_PER_SECOND - ran, 0)
 
     def _thread_count(self) -> int:
         try:
