@@ -82,7 +82,8 @@ def test_it_is_seeded(lab, solved):
 
 
 def test_page_is_self_contained_and_escaped(solved):
-    html = page.render([solved[SIGNS], solved[RISK]], parse_course(""), "<b>me</b>")
+    results = [page.drawn(solved[SIGNS]), page.drawn(solved[RISK])]
+    html = page.render(results, parse_course(""), "<b>me</b>")
     assert len(re.findall(r'<img src="data:[^"]+" alt="[^"]{40,}">', html)) == 2
     assert "<b>" not in html and "://" not in html and "Matplotlib" in html
 
@@ -236,6 +237,8 @@ def right(student):
     return Findings([chart], [f"It is {height}."])
 
 EXPERIMENTS = [Experiment("Ours", "", right), Experiment("Faulty", "", lambda student: SEED[0])]
+uneven = Chart("Uneven", "z", "s", {"a": ([0, 1, 2], [0, 1])})
+EXPERIMENTS += [Experiment("", "", lambda _, c=c: Findings(c, [])) for c in ([uneven], uneven)]
 """
 
 
@@ -244,9 +247,10 @@ def test_a_course_adds_and_replaces_experiments(tmp_path, monkeypatch):
     emptied = {f"lab/{path.name}": "" for path in ROOT.glob("course/lab/part*.py")}
     written(tmp_path, emptied | {"course.toml": "", "lab/ours.py": OWN})
     command = ["lab", str(SOLUTIONS), "--course", "."]
-    assert "1 of 2 experiments ran" in CliRunner().invoke(grade, command).output
+    assert "1 of 4 experiments ran" in CliRunner().invoke(grade, command).output
     html = (tmp_path / "lab.html").read_text("utf-8")
     assert "It is 0.5." in html and re.search(r"itself has a fault.*line 10 of ours\.py", html)
+    assert re.search(r"Uneven\S+ cannot be drawn.*\(3,\)", html) and "a list of Chart" in html
 
 
 def test_the_manuals_experiment(tmp_path, grader):

@@ -111,7 +111,7 @@ def lab(path: Path | None, output: Path) -> None:
         with click.progressbar(
             running, len(experiments), "Running experiments", show_eta=False, file=sys.stderr
         ) as bar:
-            results = [result for result in bar if result]
+            results = [page.drawn(result) for result in bar if result]
     if not results:
         raise KitError("This course has no lab: each experiment needs an exercise that is not set.")
     click.echo(page.summary(results), err=True)

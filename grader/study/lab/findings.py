@@ -42,3 +42,10 @@ class ExperimentResult(NamedTuple):
     # Without findings: the exercises to solve first, or else what went wrong.
     needs: tuple[str, ...] = ()
     problem: str = ""
+    # Once its charts are drawn: each one's image and description.
+    pictures: tuple[tuple[str, str], ...] = ()
+
+    def with_fault(self, cause: str) -> "ExperimentResult":
+        """For a mistake in the course's own code, which the student cannot mend."""
+        problem = f"The experiment itself has a fault ({cause}). Please tell your instructor."
+        return ExperimentResult(self.experiment, problem=problem)

@@ -13,11 +13,24 @@ from grader.course import Course
 from grader.reports.pages import render_page
 from grader.study.drawing import as_typed, image, label, pen
 from grader.study.lab.findings import Chart, ExperimentResult, Topic
-from grader.text import listing
+from grader.text import listing, printable
 
 # Small enough that the lettering can still be read at the width of a phone.
 _INCHES = (4.2, 3.5)
 _MARKS = "o*s^"
+
+
+def drawn(result: ExperimentResult) -> ExperimentResult:
+    """A chart that cannot be drawn costs only its own experiment."""
+    pictures = []
+    for chart in result.findings.charts if result.findings else ():
+        try:
+            pictures.append((_picture(chart), _alt_text(chart)))
+        except Exception as error:  # The course's own code may have put anything into it.
+            rule = "each line is a label with its xs and as many ys"
+            cause = f"its chart '{chart.title}' cannot be drawn: {printable(str(error))}; {rule}"
+            return result.with_fault(cause)
+    return result._replace(pictures=tuple(pictures))
 
 
 def render(results: Sequence[ExperimentResult], course: Course, submission: str) -> str:
@@ -30,8 +43,6 @@ def render(results: Sequence[ExperimentResult], course: Course, submission: str)
         submission=submission,
         summary=summary(results),
         topics=topics,
-        picture=_picture,
-        alt_text=_alt_text,
     )
 
 

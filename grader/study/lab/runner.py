@@ -14,7 +14,7 @@ import numpy as np
 from grader.course import Course
 from grader.errors import KitError
 from grader.grading.engine import Grader
-from grader.study.lab.findings import Experiment, ExperimentResult, Findings
+from grader.study.lab.findings import Chart, Experiment, ExperimentResult, Findings
 from grader.study.lab.functions import Halted, LeftOut, StudentFunctions, Unsolved
 from grader.submissions.reader import Submission
 from grader.text import printable
@@ -74,8 +74,8 @@ def _result(experiment: Experiment, student: StudentFunctions) -> ExperimentResu
     try:
         with np.errstate(all="raise", under="ignore"):
             findings = experiment.run(student)
-        if not isinstance(findings, Findings):
-            raise TypeError("it must return Findings")
+        if not _is_well_formed(findings):
+            raise TypeError("it must return Findings, with a list of Chart and a list of sentences")
         return ExperimentResult(experiment, findings)
     except LeftOut:
         return None
@@ -88,6 +88,13 @@ def _result(experiment: Experiment, student: StudentFunctions) -> ExperimentResu
     except KitError:
         raise
     except Exception as error:  # The course's own code may raise anything.
-        cause = _described(error, _folders(student.course))
-        problem = f"The experiment itself has a fault ({cause}). Please tell your instructor."
+        return ExperimentResult(experiment).with_fault(_described(error, _folders(student.course)))
     return ExperimentResult(experiment, problem=problem)
+
+
+def _is_well_formed(findings: object) -> bool:
+    return (
+        isinstance(findings, Findings)
+        and all(isinstance(part, (list, tuple)) for part in findings)
+        and all(isinstance(chart, Chart) for chart in findings.charts)
+    )
