@@ -85,6 +85,11 @@ def test_what_has_not_changed_is_not_read_and_every_change_is_seen(graded):
     assert "(2 unchanged)" in grade_class(graded).stdout
 
 
+def test_a_library_that_is_installed_or_upgraded_has_everyone_graded_again(graded):
+    (graded / "site/scipy-1.0.dist-info").mkdir(parents=True)
+    assert "unchanged" not in grade_class(graded, env={"PYTHONPATH": str(graded / "site")}).stdout
+
+
 def test_feedback_is_not_cut_to_the_instructors_window(graded):
     (graded / "in").rename(graded / "before")
     (graded / "in").mkdir()

@@ -1,6 +1,8 @@
-"""In a worker: one student's reports. Code is run only if it, the course or the kit has changed."""
+"""In a worker: one student's reports. Code is run only if it or the rules have changed."""
 
+import sys
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.classroom import alike, outdated, student_feedback
@@ -54,9 +56,13 @@ class StudentResult(NamedTuple):
 
 
 def rules_digest(course: Course, seed: int) -> str:
-    """Changes with the course, the seed, the checks, or the code that runs and reports them."""
+    """Changes with the course, the seed, the kit's code, or the libraries that answers can use."""
     sources = sorted(p for p in PACKAGE.rglob("*.*") if p.suffix in (".py", ".toml", ".html"))
-    return digest(course.digest, seed, [checksum(path.read_bytes()) for path in sources])
+    kit = [checksum(path.read_bytes()) for path in sources]
+    libraries = sorted(
+        each.name for folder in sys.path for each in Path(folder).glob("*.dist-info")
+    )
+    return digest(course.digest, seed, kit, sys.version, libraries)
 
 
 @dataclass
