@@ -1,9 +1,8 @@
 import compileall
 
 import pytest
-from support import ROOT, Kit
+from support import LECTURE, ROOT, Kit
 
-from grader.course import parse_course
 from grader.grading.engine import Grader
 from grader.sandbox.launcher import Launcher
 
@@ -11,7 +10,7 @@ from grader.sandbox.launcher import Launcher
 @pytest.fixture(scope="session")
 def grader():
     with Launcher() as launcher:
-        yield Grader(parse_course(""), launcher, seed=1)
+        yield Grader(LECTURE, launcher, seed=1)
 
 
 @pytest.fixture

@@ -15,7 +15,8 @@ import pytest
 from grader.authoring.compiled import for_students
 from grader.authoring.notebook import notebook_text
 from grader.compiler import released_tables
-from grader.course import parse_course
+from grader.course.folder import COURSE_FILE, Folder
+from grader.course.loading import from_folder
 from grader.course.tables import table
 from grader.grading.engine import Grader
 from grader.submissions.reader import read_path
@@ -29,6 +30,10 @@ BRIEF = "[limits]\nsubmission_seconds = 8\n"
 HANG = "import time\ntime.sleep(99)"
 SLOW = "__import__('time').sleep(99)"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
+
+
+def parse_course(text):
+    return from_folder(Folder(None, COURSE_FILE, {COURSE_FILE: text.encode()}))
 
 
 LECTURE = parse_course("")

@@ -4,12 +4,12 @@ import os
 from dataclasses import replace
 
 import pytest
+from support import parse_course
 
 from grader.classroom.adjustments import Decision, read_adjustments
 from grader.classroom.final_mark import final_mark
 from grader.classroom.lms.intake import Student
 from grader.classroom.lms.lateness import HandIn
-from grader.course import parse_course
 from grader.errors import KitError
 from grader.results import ExerciseResult, Report, SectionResult
 

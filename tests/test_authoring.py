@@ -12,6 +12,7 @@ from support import (
     TOOLS,
     grade,
     grade_json,
+    parse_course,
     returning,
     run,
     solved,
@@ -22,7 +23,7 @@ from grader.authoring.leaks import leaks
 from grader.authoring.new_course import start_course
 from grader.authoring.publish import publish
 from grader.authoring.wrong_answers import surviving_mutants
-from grader.course import load_course, parse_course
+from grader.course import load_course
 from grader.grading.engine import Grader
 
 

@@ -2,9 +2,8 @@
 
 import pytest
 from keyed_support import graded, marked
-from support import LECTURE, students_copy
+from support import LECTURE, parse_course, students_copy
 
-from grader.course import parse_course
 from grader.errors import KitError
 
 DESIGNS = {

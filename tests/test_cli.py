@@ -18,13 +18,14 @@ from support import (
     grade,
     grade_json,
     linux_only,
+    parse_course,
     returning,
     solved,
 )
 
 from grader.authoring.release import student_readme
 from grader.authoring.stubs import stub_files, write_stubs
-from grader.course import load_course, parse_course
+from grader.course import load_course
 
 
 def test_the_solutions_earn_100_and_the_report_follows_the_contract():

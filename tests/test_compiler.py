@@ -2,9 +2,9 @@
 
 import pytest
 from course_folders import NONE, solution, written
-from support import LECTURE
+from support import LECTURE, parse_course
 
-from grader.course import load_course, parse_course
+from grader.course import load_course
 from grader.course.tables import table
 from grader.errors import KitError
 from grader.formulas import vetting

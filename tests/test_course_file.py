@@ -1,9 +1,9 @@
 import re
 
 import pytest
-from support import ROOT, exercises_of, grade, grade_json, kit_copy
+from support import ROOT, exercises_of, grade, grade_json, kit_copy, parse_course
 
-from grader.course import load_course, parse_course
+from grader.course import load_course
 from grader.errors import KitError
 
 

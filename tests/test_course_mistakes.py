@@ -2,10 +2,10 @@
 
 import pytest
 from course_folders import NONE, SPREAD, check, faults, solution, written
-from support import by_id, students_copy
+from support import by_id, parse_course, students_copy
 
 from grader.authoring.submitting import passed_by
-from grader.course import load_course, parse_course
+from grader.course import load_course
 from grader.course.sources import module_files
 
 SQUARE = solution("f(z)", "return np.square(z)")

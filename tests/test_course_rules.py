@@ -6,10 +6,9 @@ import sys
 import pytest
 from course_folders import written
 from keyed_support import graded, marked
-from support import LECTURE, exercises_of, returning, run, solved, students_copy
+from support import LECTURE, exercises_of, parse_course, returning, run, solved, students_copy
 
 from grader.authoring.release import student_files
-from grader.course import parse_course
 
 FORBIDDING = parse_course('forbid = ["scipy", "sympy", "statistics"]')
 EXPIT = "from scipy.special import expit\nreturn expit(z)"

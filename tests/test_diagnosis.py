@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 from course_folders import NONE, solution, written
 from keyed_support import marked
-from support import EXERCISES, LECTURE, ROOT, returning, students_copy
+from support import EXERCISES, LECTURE, ROOT, parse_course, returning, students_copy
 from test_answers import alone
 
-from grader.course import load_course, parse_course
+from grader.course import load_course
 from grader.course.exercises import CodeExercise
 from grader.course.sources import SOLUTION_REGION, function_source
 from grader.course.tables import table

@@ -2,9 +2,18 @@
 
 import pytest
 from faults import FAULTS
-from support import LECTURE, QUICK, by_id, edit, linux_only, read, returning, short_of_full
+from support import (
+    LECTURE,
+    QUICK,
+    by_id,
+    edit,
+    linux_only,
+    parse_course,
+    read,
+    returning,
+    short_of_full,
+)
 
-from grader.course import parse_course
 from grader.errors import Unreadable
 from grader.grading.engine import Grader
 from grader.sandbox.launcher import Launcher

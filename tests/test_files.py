@@ -19,6 +19,7 @@ from support import (
     edit,
     linux_only,
     notebook,
+    parse_course,
     read,
     returning,
     save,
@@ -28,7 +29,6 @@ from support import (
 
 from grader.authoring.notebook import notebook_text
 from grader.authoring.stubs import write_stubs
-from grader.course import parse_course
 from grader.errors import Unreadable
 from grader.submissions import files
 

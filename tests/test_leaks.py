@@ -6,14 +6,14 @@ import shutil
 
 import pytest
 from course_folders import EXAMPLE, SPREAD, check, faults, solution, written
-from support import LECTURE, NOTEBOOK, ROOT, grade
+from support import LECTURE, NOTEBOOK, ROOT, grade, parse_course
 
 from grader.authoring.compiled import for_students
 from grader.authoring.kit_cell import kit_cell
 from grader.authoring.leaks import leaks
 from grader.authoring.pickles import repeatably
 from grader.authoring.release import student_files
-from grader.course import load_course, parse_course
+from grader.course import load_course
 from grader.course.cache import packed
 from grader.course.sources import function_source
 from grader.formulas.values import reference

@@ -2,9 +2,8 @@
 
 import pytest
 from keyed_support import graded, marked
-from support import LECTURE, by_id, returning, students_copy
+from support import LECTURE, by_id, parse_course, returning, students_copy
 
-from grader.course import parse_course
 from grader.course.sources import function_source
 
 Q4 = {"a": True, "b": False, "c": False, "d": True, "e": True, "f": False}

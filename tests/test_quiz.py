@@ -7,12 +7,11 @@ from xml.etree import ElementTree
 import pytest
 from click.testing import CliRunner
 from course_folders import written
-from support import LECTURE, run
+from support import LECTURE, parse_course, run
 
 from grader import notebook
 from grader.authoring.release import student_files
 from grader.cli.commands import grade
-from grader.course import parse_course
 from grader.errors import KitError
 from grader.notebook.quiz import as_html, as_text
 from grader.probes.quiz import Choices

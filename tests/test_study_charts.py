@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 from study_support import FORMULAS, course_with
-from support import LECTURE
+from support import LECTURE, parse_course
 
 from grader.cli.commands import grade
-from grader.course import parse_course
 from grader.course.cache import packed
 from grader.course.tables import table
 from grader.errors import KitError

@@ -11,11 +11,11 @@ import pytest
 from click.testing import CliRunner
 from course_folders import written
 from study_support import write_course
-from support import LECTURE, ROOT, read, run
+from support import LECTURE, ROOT, parse_course, read, run
 
 from grader.authoring.release import student_files
 from grader.cli.commands import grade
-from grader.course import load_course, parse_course
+from grader.course import load_course
 from grader.grading.engine import Grader
 from grader.study.lab import Halted, functions, page, runner
 

@@ -8,10 +8,9 @@ import pytest
 import sympy
 from click.testing import CliRunner
 from study_support import course_with
-from support import EXERCISES, LECTURE, returning, solved
+from support import EXERCISES, LECTURE, parse_course, returning, solved
 
 from grader.cli.commands import grade
-from grader.course import parse_course
 from grader.errors import KitError
 from grader.formulas import symbolic
 from grader.formulas.derivation import Derivation

@@ -18,6 +18,7 @@ from support import (
     code_cell,
     edit,
     notebook,
+    parse_course,
     read,
     returning,
     save,
@@ -30,7 +31,6 @@ from grader.authoring.notebook import notebook_text
 from grader.authoring.stubs import write_stubs
 from grader.cli import work
 from grader.cli.commands import grade
-from grader.course import parse_course
 from grader.errors import KitError
 from grader.submissions.packed import MANIFEST
 

@@ -4,9 +4,8 @@ import csv
 
 import pytest
 from importers import Canvas, Moodle
-from support import edit, grade, linux_only, returning
+from support import edit, grade, linux_only, parse_course, returning
 
-from grader.course import parse_course
 from grader.course.sources import module_files
 
 pytestmark = linux_only

@@ -10,11 +10,10 @@ import tomllib
 import numpy as np
 import pytest
 from keyed_support import marked
-from support import LECTURE, ROOT
+from support import LECTURE, ROOT, parse_course
 
 from grader.authoring.compiled import for_students
 from grader.authoring.notebook import notebook_text
-from grader.course import parse_course
 from grader.course.cache import packed
 from grader.course.sources import function_source
 from grader.course.tables import table

@@ -1,7 +1,7 @@
 """A course as a value, and loading one from its folder."""
 
 from grader.course.exercises import Exercise, Section
-from grader.course.loading import load_course, parse_course
+from grader.course.loading import load_course
 from grader.course.model import DEFAULT_LIMITS, Course, Late, fresh_seed
 
 __all__ = [
@@ -12,5 +12,4 @@ __all__ = [
     "Section",
     "fresh_seed",
     "load_course",
-    "parse_course",
 ]

@@ -25,11 +25,7 @@ def load_course(path: Path | None = None) -> Course:
         return load_course(OWN_COURSE) if OWN_COURSE.is_dir() else _built_in()
     if IS_WHOLE_KIT and path.resolve() in (BUILT_IN_COURSE, BUILT_IN_COURSE / COURSE_FILE):
         return replace(_built_in(), path=path.resolve())
-    return replace(_from_folder(read_folder(path)), path=path.resolve())
-
-
-def parse_course(text: str) -> Course:
-    return _from_folder(Folder(None, COURSE_FILE, {COURSE_FILE: text.encode()}))
+    return replace(from_folder(read_folder(path)), path=path.resolve())
 
 
 @cache
@@ -45,7 +41,7 @@ def built_in_folder() -> Folder:
     return read_folder(BUILT_IN_COURSE, BUILT_IN_SOLUTIONS)
 
 
-def _from_folder(folder: Folder) -> Course:
+def from_folder(folder: Folder) -> Course:
     if list(folder.files.values()) == [b""]:
         return _built_in()
     top = folder.toml(COURSE_FILE)
