@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -49,12 +50,13 @@ def test_stubs_earn_0_fit_one_screen_and_say_where_to_start(tmp_path):
     assert any(line.startswith("Start with step at activations.py:") for line in lines)
 
 
-def test_its_own_page_is_flagged_only_where_the_work_is_missing(tmp_path):
+@pytest.mark.parametrize("name", ["html", "json"])
+def test_its_own_report_is_flagged_only_where_the_work_is_missing(tmp_path, name):
     work = solved(tmp_path / "work")
-    grade("run", work, "--format", "html", "--output", work / "report.html")
+    grade("run", work, "--format", name, "--output", work / f"report.{name}")
     assert grade_json(work)["notes"] == []
     next(work.rglob("losses.py")).unlink()
-    assert "report.html was not read" in grade_json(work, "--only=relu")["flags"][0]
+    assert f"report.{name} was not read" in grade_json(work, "--only=relu")["flags"][0]
 
 
 @linux_only
@@ -121,6 +123,12 @@ def test_init_refreshes_only_what_is_unedited(tmp_path):
     assert "def relu(" in (tmp_path / "activations.py").read_text("utf-8")
     assert "# my notes" in (tmp_path / "losses.py").read_text("utf-8")
     assert outcomes["losses.py"].startswith("kept")
+
+
+def test_the_command_that_init_offers_keeps_the_course(tmp_path):
+    (course := tmp_path / "my course.toml").write_text('title = "Mine"')
+    offered = grade("init", tmp_path / "my work", "--course", course).stdout.splitlines()[-1]
+    assert "Mine" in grade(*shlex.split(offered)[2:]).stdout
 
 
 def test_stubs_hold_no_solution():

@@ -33,6 +33,10 @@ def own_name() -> str:
     return "grade"
 
 
+def command_line(*words: object) -> str:
+    return " ".join([own_name(), *(printable(_as_typed(str(word))) for word in words)])
+
+
 def spelled_out(text: str) -> str:
     return re.sub(r"\bgrade(?= (?:hint|explain|plot|practice)\b)", lambda _: own_name(), text)
 

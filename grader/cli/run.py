@@ -79,11 +79,13 @@ def run(
 def init(directory: Path) -> None:
     """Write a fresh DIR/exercises/, keeping any file that you have edited."""
     from grader.authoring.stubs import write_stubs
+    from grader.cli.advice import command_line
 
     folder = directory / "exercises"
     for name, outcome in write_stubs(folder, common.course()).items():
         click.echo(f"{folder / name}: {outcome}")
-    click.echo(f"Next: grade run {folder}")
+    course = click.get_current_context().meta.get("course")
+    click.echo(f"Next: {command_line('run', folder, *(['--course', course] if course else []))}")
 
 
 COMMANDS = (run, init)

@@ -19,7 +19,9 @@ _TEXT = {"", ".txt", ".text", ".md", ".rmd", ".qmd", ".rst", ".tex", ".html", ".
 _TEXT |= {".ipy", ".pyw", ".bak", ".orig", ".old"}
 # A page colours each word in a tag of its own.
 _DEFINITION = re.compile(rb"def(?: |</?span[^<>]{0,99}>){1,9}(\w+)[(<]")
-_OWN_PAGE = b'<meta name="generator" content="activation-kit">'
+_OWN_REPORT = re.compile(
+    rb'<meta name="generator" content="activation-kit">|\A\{\s*"schema": \d+,\s*"title"'
+)
 _WORD = re.compile(r"\*\.\w+|[\w-]+")
 _STRING = re.compile(r"""["']([^"'\n]{1,200})["']""")
 
@@ -69,7 +71,7 @@ def unread_work(files: list[Member], course: Course, attempted: set[str]) -> lis
             text = (_content(file) or b"").replace(b"\0", b"")
             defined = {name.decode() for name in _DEFINITION.findall(text)} & set(course.catalogue)
             # The kit's report quotes the code that it graded.
-            if defined - attempted if _OWN_PAGE in text else defined:
+            if defined - attempted if _OWN_REPORT.search(text) else defined:
                 found.append(file.name)
     advice = "Answers count only in .py and .ipynb files, which may be zipped."
     return [f"{printable(name)} was not read. {advice}" for name in found]
