@@ -23,7 +23,7 @@ _LIBRARIES = ("numpy", "pytest", "nbgrader", "otter-grader")
 @click.option("--students", default=200, help="`large` has ten times as many.")
 @click.option("--formulas", default=100, help="In `course`.")
 @click.option("--first", default=1, help="The first student's number, and seed.")
-@click.option("--rounds", default=7, help="Of `one` and `student`.")
+@click.option("--rounds", default=15, help="Of `one` and `student`.")
 @click.option("--class-rounds", default=3, help="Of `class`, and of our side of `nbgrader`.")
 def main(
     parts: tuple[str, ...], students: int, formulas: int, first: int, rounds: int, class_rounds: int
