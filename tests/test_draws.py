@@ -186,3 +186,25 @@ def test_random_experiments_below_the_answers_cost_nothing(kit):
     started = time.monotonic()
     assert kit.grade(save(kit.folder / NOTEBOOK, data), "[limits]\ncall_seconds = 90").score == 100
     assert time.monotonic() - started < 60
+
+
+def test_an_answer_that_is_wrong_after_the_draws_gets_no_second_chance(kit):
+    second = float(np.random.RandomState(0).rand(2)[1])
+    answer = returning("linear", f"z * (np.random.rand() != {second!r})")
+    data = notebook(linear=f"{SEED}np.random.rand()\n{answer}")
+    assert by_id(kit.grade(save(kit.folder / NOTEBOOK, data)))["linear"].score == 0
+
+
+def test_draws_that_fail_here_cost_nothing_if_the_answer_is_right_without(kit):
+    experiment = "open('not_handed_in.txt').read(np.random.randint(9))"
+    answer = f"{SEED}{experiment}\n{DRAW}\n" + returning("linear", "z * (w > 0)")
+    assert kit.grade(save(kit.folder / NOTEBOOK, notebook(linear=answer))).score == 100
+
+
+def test_seeded_versions_take_one_place_each(kit):
+    start = f"import numpy as np\n{SEED}np.random.rand()\n"
+    versions = [returning("linear", f"z * (np.random.rand() > 0) + {n}") for n in range(12)]
+    data = notebook()
+    data["cells"] = [code_cell(text) for text in (start, *versions)]
+    result = by_id(kit.grade(save(kit.folder / NOTEBOOK, data)))["linear"]
+    assert (result.status, "cell 2" in result.location) == ("passed", True)

@@ -102,16 +102,16 @@ class _Contest:
         return self._tried[0]
 
     def of_code(self) -> _Tried:
-        if len(self._candidates) == 1:
-            self._try_both_ways(0, is_patient=True)
+        if len(self._candidates) == 1 and not self._candidates[0].replayed:
+            self._try_both_ways(Choice(), is_patient=True)
             return max(self._tried, key=self._worth)
         numbers = [n for n, each in enumerate(self._candidates) if each.kind != "stub" or n == 0]
         # What takes long waits until nothing quicker has proved right.
-        is_alone = len(numbers) == 1
-        slow = [n for n in numbers if self._is_wanted(n) and not self._try_both_ways(n, is_alone)]
+        is_alone = len(numbers) == 1 and not self._candidates[0].replayed
+        slow = [n for n in numbers if self._is_wanted(n) and not self._try_version(n, is_alone)]
         for number in slow:
             if not self._tried or (self._candidates[number].may_wait and not self._is_solved()):
-                self._try_both_ways(number, is_patient=True)
+                self._try_version(number, is_patient=True)
         best = max(self._tried, key=self._worth)
         for number, candidate in enumerate(self._candidates):
             shares = (each.share for each in self._tried if each.choice.number == number)
@@ -140,12 +140,21 @@ class _Contest:
     def _worth(self, tried: _Tried) -> float:
         return tried.share if tried.libraries.isdisjoint(self._program.forbidden) else 0
 
-    def _try_both_ways(self, number: int, is_patient: bool) -> bool:
+    def _try_version(self, number: int, is_patient: bool) -> bool:
+        """Other statements' draws are left out only where they could not be made."""
+        is_tried = self._try_both_ways(Choice(number), is_patient)
+        replayed = self._candidates[number].replayed
+        has_failed = any(each.place in replayed for each in self._session.skipped)
+        if replayed and (has_failed or not is_tried) and not self._is_solved():
+            self._try_both_ways(Choice(number, replays=False), is_patient)
+        return is_tried
+
+    def _try_both_ways(self, choice: Choice, is_patient: bool) -> bool:
         """With names as they are beside it and then, if that fails, with the answers that count."""
-        is_tried = self._try(Choice(number), is_patient)
-        relinked = self._to_relink(self._candidates[number])
+        is_tried = self._try(choice, is_patient)
+        relinked = self._to_relink(self._candidates[choice.number])
         if relinked and not (is_tried and self._worth(self._tried[-1]) == 1):
-            is_tried |= self._try(Choice(number, relinked), is_patient)
+            is_tried |= self._try(choice._replace(relinked=relinked), is_patient)
         return is_tried
 
     def _to_relink(self, candidate: Candidate) -> tuple[str, ...]:

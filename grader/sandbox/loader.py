@@ -79,7 +79,9 @@ class Loader:
         (document, (statement, name, _), view), needs, _, is_simple = answers[choice.number]
         if is_simple:
             return self._answer(exercise, self._runner.define(document, needs).values.get(name))
-        if given := {other: self._chosen_answer(other) for other in choice.relinked}:
+        given = {other: self._chosen_answer(other) for other in choice.relinked}
+        if given or not choice.replays:
+            view = view._replace(replays=choice.replays)
             needs = needs_of(document, name, view, statement, given)
         return self._answer(exercise, self._run(document, needs, given).values.get(name))
 

@@ -89,16 +89,18 @@ class Plan:
         in_turn = [offer for turn in zip_longest(*offers) for offer in turn if offer]
         in_turn.sort(key=lambda offer: ORDER.index(offer.definition.kind))
         distinct: dict[object, Answer] = {}
-        for offer, variant, needs in _with_needs(in_turn):
+        for offer in in_turn:
             if len(distinct) > MOST_CANDIDATES:
                 break
-            document, (statement, _, kind), _ = offer
+            document, (statement, name, kind), view = offer
+            is_broken = kind == "broken"
+            needs = Needs([], set(), {}) if is_broken else needs_of(document, name, view, statement)
             starred = tuple(frozenset(names.items()) for names in needs.starred.values())
             reached, _ = self._reach(document, needs)
             key = (kind, starred, *(each.text.rstrip() for each in (statement, *reached)))
-            answer = distinct.get(key) or Answer(variant, needs, self._candidate(variant, needs))
+            answer = distinct.get(key) or Answer(offer, needs, self._candidate(offer, needs))
             main = mains[document]
-            if variant == main:
+            if offer == main:
                 answer.candidate.main_in.append(document.number)
             # Without a check cell, nothing says whether training further down belongs to it.
             is_unsettled = not document.source.checks and offer.definition == main.definition
@@ -152,6 +154,7 @@ class Plan:
             parameters=statement.parameters,
             fingerprint=_fingerprint(needs.statements),
             doubtful=dict(_doubtful(document, view, needs, others)),
+            replayed=sorted(each.place for each in with_replays.replayed),
             replayed_libraries=sorted({*self._libraries(document, with_replays)} - libraries),
         )
 
@@ -203,19 +206,6 @@ class Plan:
             for name, binders in document.binders.items()
             if not document.exercise_named(name) and binders[-1].is_definition
         ][:500]
-
-
-def _with_needs(offers: list[Offer]) -> Iterator[tuple[Offer, Offer, Needs]]:
-    """Each offer with its variants. Draws that are slow or fail must not cost a right answer."""
-    for offer in offers:
-        document, (statement, name, kind), view = offer
-        if kind == "broken":
-            yield offer, offer, Needs([], set(), {})
-            continue
-        yield offer, offer, (needs := needs_of(document, name, view, statement))
-        if needs.replayed:
-            view = view._replace(replays=False)
-            yield offer, offer._replace(view=view), needs_of(document, name, view, statement)
 
 
 def _doubtful(

@@ -55,6 +55,8 @@ class Choice(NamedTuple):
     number: int = 0
     # Other exercises whose chosen answers it gets, in place of what their names mean beside it.
     relinked: tuple[str, ...] = ()
+    # False leaves out the statements that are run only for their random draws.
+    replays: bool = True
 
 
 class Program(NamedTuple):
@@ -103,7 +105,9 @@ class Candidate(NamedTuple):
     # Other exercises whose names may not mean their chosen answers here: the parameters and the
     # fingerprint of what they do mean.
     doubtful: dict[str, tuple[str, int]]
-    # Those of the statements that are run only for their random draws. It is not charged for them.
+    # The places of the statements that are run only for their random draws, and their libraries.
+    # It is not charged for those.
+    replayed: Sequence[str] = ()
     replayed_libraries: Sequence[str] = ()
 
 
